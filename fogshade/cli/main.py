@@ -1,0 +1,85 @@
+"""Picks the command, and turns its errors into one message and an exit status."""
+
+import argparse
+import os
+import re
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from .. import __version__
+from ..errors import ContextError, FogError
+
+COMMANDS = {
+    "render": "draw a built-in scene or a mesh file in fog",
+    "demo": "tune fog in a window",
+    "export": "write fog as shader code, legacy calls, engine settings or test vectors",
+    "port": "read the fog out of old OpenGL, Direct3D or IRIS GL code",
+    "apply": "fog a picture, or a folder of them, by its depth",
+    "compare": "compare two pictures or folders, channel by channel",
+    "verify": "check this machine's GPU, or your own shader, against the reference",
+    "plot": "draw the factor curves of one or several fogs",
+    "doctor": "list OpenGL devices, or name what is missing",
+}
+BAD_INPUT, NO_OPENGL = 2, 3
+INTERRUPTED, PIPE_CLOSED = 130, 141  # as shells report SIGINT and SIGPIPE
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise FogError(f"{message}. See `{self.prog} --help`.")
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = Parser(
+        prog="fogshade",
+        description="glFog for modern graphics APIs: render it, export it, port it, prove it.",
+        epilog="Exit status: 0 done, 1 a comparison failed, 2 bad input, 3 no OpenGL.",
+    )
+    parser.add_argument("--version", action="version", version=f"fogshade {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name in argv[:1]:  # the other commands' imports are never paid for
+            # argparse would take -1e3 and -1,0,2 for flags.
+            command._negative_number_matcher = re.compile(r"-(\.?\d|inf|nan)")
+            module = import_module(f"{__package__}.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(argv or ["--help"])
+    args.argv = list(argv)
+    return args
+
+
+def _fail(message: object, status: int) -> int:
+    print(f"fogshade: {message}", file=sys.stderr)
+    return status
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        # As a program: being terminated cleans up as Ctrl-C does, and numpy starts no threads for 4×4 matrices.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        args = _parse(sys.argv[1:] if argv is None else argv)
+        status = args.run(args)
+        sys.stdout.flush()
+        return status or 0
+    except FogError as error:
+        return _fail(error, BAD_INPUT)
+    except ContextError as error:
+        return _fail(error, NO_OPENGL)
+    except KeyboardInterrupt:
+        return _fail("interrupted.", INTERRUPTED)
+    except MemoryError:
+        return _fail("out of memory. Try a smaller picture or file.", BAD_INPUT)
+    except OSError as error:
+        if argv is None:  # stdout may be what failed, and Python would complain again on its way out
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return PIPE_CLOSED
+        place = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{place}{error.strerror or error}.", BAD_INPUT)

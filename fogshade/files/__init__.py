@@ -1,0 +1,1 @@
+"""Reading and writing images, depth maps and meshes."""

@@ -1,0 +1,56 @@
+"""Bounded reads, and writes that leave either the whole new file or the old one."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..errors import FogError
+
+PathLike = str | os.PathLike[str]
+
+
+def read_bytes(path: PathLike, limit: int) -> bytes:
+    """A file's content. One that is unreadable, empty or over `limit` bytes is a FogError."""
+    try:
+        with Path(path).open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            data = b"" if size > limit else file.read(size or limit + 1)  # a pipe reports no size
+    except OSError as error:
+        raise FogError(f"cannot read {path}: {error.strerror}.") from None
+    if max(size, len(data)) > limit:
+        raise FogError(f"{path} is larger than the limit of {limit:,} bytes.")
+    if not data:
+        raise FogError(f"{path} is empty.")
+    return data
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yields a scratch path to write, which becomes `path` only if the block succeeds."""
+    try:
+        if Path(path).exists() and not Path(path).is_file() and not Path(path).is_dir():
+            yield Path(path)  # a device or a pipe must be written to, not replaced
+            return
+        final = Path(path).resolve()
+        final.parent.mkdir(parents=True, exist_ok=True)
+        scratch = final.with_name(f".fogshade-{os.urandom(6).hex()}.part")
+        try:
+            yield scratch
+            scratch.replace(final)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise FogError(f"cannot write {path}: {error.strerror or error}.") from None
+
+
+def write_bytes(path: PathLike, data: bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(data)
+
+
+def check_not_input(output: PathLike, *inputs: PathLike | None) -> None:
+    """Refuse an output that would replace one of a command's inputs."""
+    for source in inputs:
+        if source and Path(source).exists() and Path(output).exists() and Path(output).samefile(source):
+            raise FogError(f"{output} is also an input. Choose another output.")

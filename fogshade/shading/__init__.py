@@ -1,0 +1,1 @@
+"""Shader text for a fog: variants, uniforms and exports. Needs no OpenGL."""
