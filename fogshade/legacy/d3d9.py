@@ -1,0 +1,138 @@
+"""Direct3D 9's fog state. Direct3D 7 and 8 have the same render states, with the same numbers."""
+
+import struct
+from numbers import Integral, Real
+from reprlib import repr as brief
+from typing import Any
+
+from .. import checks
+from ..errors import FogError
+from ..fog import Distance, Fog, Mode
+
+D3DRS_FOGENABLE = 28
+D3DRS_FOGCOLOR = 34
+D3DRS_FOGTABLEMODE = 35
+D3DRS_FOGSTART = 36
+D3DRS_FOGEND = 37
+D3DRS_FOGDENSITY = 38
+D3DRS_RANGEFOGENABLE = 48
+D3DRS_FOGVERTEXMODE = 140
+NAMES = {value: name for name, value in list(globals().items()) if name.startswith("D3DRS_")}
+
+D3DFOG_NONE, D3DFOG_EXP, D3DFOG_EXP2, D3DFOG_LINEAR = range(4)
+D3DTS_VIEW, D3DTS_PROJECTION, D3DTS_WORLD = 2, 3, 256
+D3DFVF_XYZ, D3DFVF_XYZRHW, D3DFVF_POSITION_MASK = 0x002, 0x004, 0x400E
+D3DFVF_NORMAL, D3DFVF_DIFFUSE, D3DFVF_SPECULAR, D3DFVF_TEX1 = 0x010, 0x040, 0x080, 0x100
+FALSE, TRUE = 0, 1
+
+MODES: dict[int, Mode] = {D3DFOG_EXP: "exp", D3DFOG_EXP2: "exp2", D3DFOG_LINEAR: "linear"}
+FLOAT_STATES = {D3DRS_FOGSTART: 0.0, D3DRS_FOGEND: 1.0, D3DRS_FOGDENSITY: 1.0}  # with their defaults
+DWORD_MAX = 0xFFFFFFFF
+
+
+def float_bits(value: float) -> int:
+    """The DWORD that holds a float: *(DWORD *)&value."""
+    return struct.unpack("<I", struct.pack("<f", value))[0]
+
+
+def bits_float(dword: int) -> float:
+    """The float that a DWORD holds: *(float *)&dword."""
+    return struct.unpack("<f", struct.pack("<I", dword & DWORD_MAX))[0]
+
+
+def D3DCOLOR_ARGB(a: int, r: int, g: int, b: int) -> int:
+    return (a & 0xFF) << 24 | (r & 0xFF) << 16 | (g & 0xFF) << 8 | b & 0xFF
+
+
+def D3DCOLOR_RGBA(r: int, g: int, b: int, a: int) -> int:
+    return D3DCOLOR_ARGB(a, r, g, b)
+
+
+def D3DCOLOR_XRGB(r: int, g: int, b: int) -> int:
+    return D3DCOLOR_ARGB(0xFF, r, g, b)
+
+
+def D3DCOLOR_COLORVALUE(r: float, g: float, b: float, a: float) -> int:
+    """From 0..1. The macro multiplies in single precision and truncates, so 0.5 gives 127."""
+    return D3DCOLOR_RGBA(*(int(bits_float(float_bits(channel * 255))) for channel in (r, g, b, a)))
+
+
+class D3D9State:
+    """The fog calls of one IDirect3DDevice9. A bad call changes nothing and raises FogError.
+
+    `copy.copy` gives an independent state.
+    """
+
+    def __init__(self) -> None:
+        self._states: dict[int, Any] = dict.fromkeys(NAMES, 0) | FLOAT_STATES
+        self._table_distance: Distance = "planar"
+        self._pretransformed = False
+        self._shader = False
+
+    def SetRenderState(self, state: int, value: int | float) -> None:
+        """An int is a DWORD, so for a float state it is the float's bits. A Python float is its value."""
+        name = _name(state)
+        is_float = isinstance(value, Real) and not isinstance(value, Integral)
+        if not (is_float and state in FLOAT_STATES):
+            # Signed integers are welcome: C converts them to DWORD.
+            dword = int(value) if isinstance(value, bool) else value
+            value = checks.integer(f"{name}, a DWORD,", dword, -(2**31), DWORD_MAX) & DWORD_MAX
+        if state in FLOAT_STATES:
+            value = checks.number(name, value if is_float else bits_float(int(value)))
+        elif state in (D3DRS_FOGTABLEMODE, D3DRS_FOGVERTEXMODE) and value > D3DFOG_LINEAR:
+            raise FogError(f"{name} must be D3DFOG_NONE, _EXP, _EXP2 or _LINEAR (0 to 3); got {value}.")
+        self._states = self._states | {state: value}
+
+    def GetRenderState(self, state: int) -> int:
+        """Always a DWORD: `bits_float` reads a float state."""
+        _name(state)
+        return float_bits(self._states[state]) if state in FLOAT_STATES else self._states[state]
+
+    def SetTransform(self, state: int, matrix: Any) -> None:
+        """`matrix` is in Direct3D's row-vector order: 4×4, or 16 numbers. Fog reads only the projection."""
+        try:
+            rows = [matrix[at : at + 4] for at in range(0, 16, 4)] if len(matrix) == 16 else matrix
+            column = [checks.number("a matrix element", w) for _, _, _, w in rows]
+        except (TypeError, ValueError):
+            column = []
+        if len(column) != 4:
+            raise FogError(f"matrix must be 4×4 or 16 finite numbers; got {brief(matrix)}.")
+        if checks.integer("SetTransform's state", state, 0, 511) == D3DTS_PROJECTION:
+            self._table_distance = "window_z" if column == [0, 0, 0, 1] else "clip_w"
+
+    def SetFVF(self, fvf: int) -> None:
+        self._pretransformed = (
+            checks.integer("fvf", fvf, 0, DWORD_MAX) & D3DFVF_POSITION_MASK == D3DFVF_XYZRHW
+        )
+
+    def SetVertexShader(self, shader: object) -> None:
+        """None returns to the fixed pipeline."""
+        self._shader = shader is not None
+
+    @property
+    def fog(self) -> Fog:
+        """What a primitive drawn now would get."""
+        states = self._states
+        color: Any = tuple((states[D3DRS_FOGCOLOR] >> shift & 0xFF) / 255 for shift in (16, 8, 0))
+        if not states[D3DRS_FOGENABLE]:
+            return Fog("off", color=color)
+        table, vertex = states[D3DRS_FOGTABLEMODE], states[D3DRS_FOGVERTEXMODE]
+        if not table and (self._shader or self._pretransformed or not vertex):
+            # oFog or specular alpha is the factor: (0 - coord) / (0 - 1) passes it through.
+            return Fog.linear(1, 0, color=color, hint="fastest", distance="coord")
+        mode = MODES[table or vertex]
+        start, end, density = (states[state] for state in FLOAT_STATES)
+        # A negative density is squared away in EXP2, and in EXP gives f > 1, which clamps to clear air.
+        density = abs(density) if mode == "exp2" else max(0.0, density)
+        if table:
+            return Fog(mode, density, start, end, color, distance=self._table_distance)
+        if mode == "linear" and start == end:
+            start = end = 0.0  # all fog: a step that every distance has passed
+        distance: Distance = "radial" if states[D3DRS_RANGEFOGENABLE] else "planar"
+        return Fog(mode, density, start, end, color, hint="fastest", distance=distance)
+
+
+def _name(state: int) -> str:
+    if not isinstance(state, Integral) or state not in NAMES:
+        raise FogError(f"state must be one of {', '.join(NAMES.values())}; got {brief(state)}.")
+    return NAMES[state]

@@ -1,0 +1,311 @@
+"""OpenGL's fog state: OpenGL 2.1 section 3.10, ES 1.1, EXT_fog_coord and NV_fog_distance."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import wraps
+from numbers import Real
+from reprlib import repr as brief
+from typing import Any, Literal
+
+from .. import checks
+from ..errors import FogError
+from ..fog import Distance, Fog, Mode
+
+GL_FOG = 0x0B60
+GL_FOG_INDEX = 0x0B61
+GL_FOG_DENSITY = 0x0B62
+GL_FOG_START = 0x0B63
+GL_FOG_END = 0x0B64
+GL_FOG_MODE = 0x0B65
+GL_FOG_COLOR = 0x0B66
+GL_FOG_HINT = 0x0C54
+GL_LINEAR, GL_EXP, GL_EXP2 = 0x2601, 0x0800, 0x0801
+GL_DONT_CARE, GL_FASTEST, GL_NICEST = 0x1100, 0x1101, 0x1102
+
+GL_FOG_COORD_SRC = GL_FOG_COORDINATE_SOURCE = GL_FOG_COORDINATE_SOURCE_EXT = 0x8450
+GL_FOG_COORD = GL_FOG_COORDINATE = GL_FOG_COORDINATE_EXT = 0x8451
+GL_FRAGMENT_DEPTH = GL_FRAGMENT_DEPTH_EXT = 0x8452
+GL_CURRENT_FOG_COORD = GL_CURRENT_FOG_COORDINATE = GL_CURRENT_FOG_COORDINATE_EXT = 0x8453
+GL_FOG_DISTANCE_MODE_NV = 0x855A
+GL_EYE_RADIAL_NV, GL_EYE_PLANE_ABSOLUTE_NV, GL_EYE_PLANE = 0x855B, 0x855C, 0x2502
+
+GL_CURRENT_BIT, GL_FOG_BIT, GL_ENABLE_BIT, GL_HINT_BIT = 0x0001, 0x0080, 0x2000, 0x8000
+GL_ALL_ATTRIB_BITS = 0xFFFFFFFF
+GL_ATTRIB_STACK_DEPTH, GL_MAX_ATTRIB_STACK_DEPTH = 0x0BB0, 0x0D35
+
+GL_INVALID_ENUM, GL_INVALID_VALUE, GL_INVALID_OPERATION = 0x0500, 0x0501, 0x0502
+GL_STACK_OVERFLOW, GL_STACK_UNDERFLOW = 0x0503, 0x0504
+
+# Taken before the small constants below, whose values are not unique. The first spelling wins.
+NAMES = {value: name for name, value in reversed(list(globals().items())) if name.startswith("GL_")}
+
+GL_NO_ERROR, GL_FALSE, GL_TRUE = 0, 0, 1
+GL_POINTS, GL_LINES, GL_LINE_LOOP, GL_LINE_STRIP, GL_TRIANGLES = range(5)
+GL_TRIANGLE_STRIP, GL_TRIANGLE_FAN, GL_QUADS, GL_QUAD_STRIP, GL_POLYGON = range(5, 10)
+
+MODES: dict[int, Mode] = {GL_LINEAR: "linear", GL_EXP: "exp", GL_EXP2: "exp2"}
+DISTANCES: dict[int, Distance] = {
+    GL_EYE_PLANE_ABSOLUTE_NV: "planar",
+    GL_EYE_RADIAL_NV: "radial",
+    GL_EYE_PLANE: "signed",
+}
+# The values that each enumerated piece of state accepts.
+CHOICES: dict[int, tuple[int, ...]] = {
+    GL_FOG_MODE: tuple(MODES),
+    GL_FOG_COORD_SRC: (GL_FRAGMENT_DEPTH, GL_FOG_COORD),
+    GL_FOG_DISTANCE_MODE_NV: tuple(DISTANCES),
+    GL_FOG_HINT: (GL_DONT_CARE, GL_FASTEST, GL_NICEST),
+}
+PARAMETERS: dict[int, Any] = {  # what glFog sets, with the defaults
+    GL_FOG_MODE: GL_EXP,
+    GL_FOG_DENSITY: 1.0,
+    GL_FOG_START: 0.0,
+    GL_FOG_END: 1.0,
+    GL_FOG_INDEX: 0.0,
+    GL_FOG_COLOR: (0.0, 0.0, 0.0, 0.0),
+    GL_FOG_COORD_SRC: GL_FRAGMENT_DEPTH,
+    GL_FOG_DISTANCE_MODE_NV: GL_EYE_PLANE_ABSOLUTE_NV,
+}
+ATTRIBUTE_GROUPS = {
+    GL_FOG_BIT: (GL_FOG, *PARAMETERS),
+    GL_ENABLE_BIT: (GL_FOG,),
+    GL_HINT_BIT: (GL_FOG_HINT,),
+    GL_CURRENT_BIT: (GL_CURRENT_FOG_COORD,),
+}
+STACK_SIZE = 16  # the least that the specification allows
+FIXED_ONE = 1 << 16
+INT_MAX = 2**31 - 1
+
+
+class GLError(FogError):
+    """A call that OpenGL rejects. `code` is what glGetError would return."""
+
+    def __init__(self, message: str, code: int) -> None:
+        super().__init__(message, code)
+        self.code = code
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+def _name(value: Any) -> str:
+    if isinstance(value, int) and value >= GL_INVALID_ENUM:
+        return NAMES.get(value, brief(hex(value)).strip("'"))
+    return brief(value)
+
+
+def _call(method: Callable[..., Any]) -> Callable[..., Any]:
+    """OpenGL's error rules: most calls are illegal inside glBegin, and the first error sticks."""
+
+    @wraps(method)
+    def checked(self: "GLState", *args: Any, **named: Any) -> Any:
+        try:
+            if self._drawing and method.__name__ != "glEnd":
+                raise GLError("it is not allowed between glBegin and glEnd", GL_INVALID_OPERATION)
+            return method(self, *args, **named)
+        except GLError as error:
+            if self._raises:
+                call = f"{method.__name__}({', '.join(map(_name, (*args, *named.values())))})"
+                raise GLError(f"{call}: {NAMES[error.code]}, {error}.", error.code) from None
+            self._error = self._error or error.code
+            return 0 if method.__name__ in ("glGetError", "glIsEnabled") else None
+
+    return checked
+
+
+def _real(value: Any) -> float:
+    if not isinstance(value, float | int | Real):
+        raise FogError(f"a fog parameter must be a number; got {brief(value)}.")
+    if not abs(value if isinstance(value, int) else float(value)) <= checks.FLOAT32_MAX:
+        raise GLError("the value must be finite and fit a 32-bit float", GL_INVALID_VALUE)
+    return float(value)
+
+
+def _one_of(what: str, value: Any, known: Any) -> int:
+    if not isinstance(value, int | Real) or value not in known:
+        raise GLError(f"{what} must be {' or '.join(NAMES[enum] for enum in known)}", GL_INVALID_ENUM)
+    return int(value)
+
+
+def _rounded(value: float) -> int:
+    """To the nearest GLint, halves away from zero."""
+    return max(-INT_MAX - 1, min(INT_MAX, int(value + math.copysign(0.5, value))))
+
+
+class GLState:
+    """The fog calls of one OpenGL context. It holds fog alone: any other enum is GL_INVALID_ENUM.
+
+    A bad call changes nothing and raises GLError; with errors="flag" it is kept for glGetError instead.
+    Queries return one value, or four for the colour. `copy.copy` gives an independent state.
+    """
+
+    def __init__(self, errors: Literal["raise", "flag"] = "raise") -> None:
+        self._raises = checks.choice("errors", errors, ("raise", "flag")) == "raise"
+        self._values = {**PARAMETERS, GL_FOG: False, GL_FOG_HINT: GL_DONT_CARE, GL_CURRENT_FOG_COORD: 0.0}
+        self._stack: tuple[dict[int, Any], ...] = ()
+        self._drawing = False
+        self._error = GL_NO_ERROR
+
+    @property
+    def fog(self) -> Fog:
+        """What a primitive drawn now would get."""
+        values = self._values
+        by_coord = values[GL_FOG_COORD_SRC] == GL_FOG_COORD
+        return Fog(
+            MODES[values[GL_FOG_MODE]] if values[GL_FOG] else "off",
+            values[GL_FOG_DENSITY],
+            values[GL_FOG_START],
+            values[GL_FOG_END],
+            values[GL_FOG_COLOR],
+            values[GL_FOG_INDEX],
+            "fastest" if values[GL_FOG_HINT] == GL_FASTEST else "nicest",
+            "coord" if by_coord else DISTANCES[values[GL_FOG_DISTANCE_MODE_NV]],
+        )
+
+    @_call
+    def glFogf(self, pname: int, param: float) -> None:
+        self._fog(pname, [param], "f", vector=False)
+
+    @_call
+    def glFogi(self, pname: int, param: int) -> None:
+        self._fog(pname, [param], "i", vector=False)
+
+    @_call
+    def glFogx(self, pname: int, param: int) -> None:
+        self._fog(pname, [param], "x", vector=False)
+
+    @_call
+    def glFogfv(self, pname: int, params: Sequence[float]) -> None:
+        self._fog(pname, params, "f")
+
+    @_call
+    def glFogiv(self, pname: int, params: Sequence[int]) -> None:
+        self._fog(pname, params, "i")
+
+    @_call
+    def glFogxv(self, pname: int, params: Sequence[int]) -> None:
+        self._fog(pname, params, "x")
+
+    def glFogCoordf(self, coord: float) -> None:
+        """Legal between glBegin and glEnd. A Mesh takes these as its `fog_coords`."""
+        self._store(GL_CURRENT_FOG_COORD, checks.number("glFogCoord's coord", coord))
+
+    def glFogCoordfv(self, coord: Sequence[float]) -> None:
+        self.glFogCoordf(_leading(coord, 1)[0])
+
+    glFogCoordd = glFogCoordfEXT = glFogCoorddEXT = glFogCoordf
+    glFogCoorddv = glFogCoordfvEXT = glFogCoorddvEXT = glFogCoordfv
+
+    @_call
+    def glEnable(self, cap: int) -> None:
+        self._store(_one_of("cap", cap, (GL_FOG,)), True)
+
+    @_call
+    def glDisable(self, cap: int) -> None:
+        self._store(_one_of("cap", cap, (GL_FOG,)), False)
+
+    @_call
+    def glIsEnabled(self, cap: int) -> bool:
+        return self._values[_one_of("cap", cap, (GL_FOG,))]
+
+    @_call
+    def glHint(self, target: int, mode: int) -> None:
+        self._store(_one_of("target", target, (GL_FOG_HINT,)), _one_of("mode", mode, CHOICES[GL_FOG_HINT]))
+
+    @_call
+    def glBegin(self, mode: int = GL_TRIANGLES) -> None:
+        if mode not in range(GL_POLYGON + 1):
+            raise GLError("mode must be a primitive, from GL_POINTS to GL_POLYGON", GL_INVALID_ENUM)
+        self._drawing = True
+
+    @_call
+    def glEnd(self) -> None:
+        if not self._drawing:
+            raise GLError("there is no glBegin to end", GL_INVALID_OPERATION)
+        self._drawing = False
+
+    @_call
+    def glPushAttrib(self, mask: int) -> None:
+        mask = checks.integer("glPushAttrib's mask", mask, -INT_MAX - 1, GL_ALL_ATTRIB_BITS)
+        if len(self._stack) == STACK_SIZE:
+            raise GLError(f"the attribute stack holds {STACK_SIZE} entries", GL_STACK_OVERFLOW)
+        saved = {
+            key: self._values[key] for bit, keys in ATTRIBUTE_GROUPS.items() if mask & bit for key in keys
+        }
+        self._stack = (*self._stack, saved)
+
+    @_call
+    def glPopAttrib(self) -> None:
+        if not self._stack:
+            raise GLError("nothing was pushed", GL_STACK_UNDERFLOW)
+        self._values, self._stack = self._values | self._stack[-1], self._stack[:-1]
+
+    @_call
+    def glGetError(self) -> int:
+        code, self._error = self._error, GL_NO_ERROR
+        return code
+
+    @_call
+    def glGetFloatv(self, pname: int) -> Any:
+        return self._get(pname, float, float)
+
+    glGetDoublev = glGetFloatv
+
+    @_call
+    def glGetIntegerv(self, pname: int) -> Any:
+        return self._get(pname, _rounded, lambda channel: _rounded(channel * INT_MAX))
+
+    @_call
+    def glGetBooleanv(self, pname: int) -> Any:
+        return self._get(pname, bool, bool)
+
+    @_call
+    def glGetFixedv(self, pname: int) -> Any:
+        def fixed(value: float) -> int:
+            return _rounded(value * FIXED_ONE)
+
+        return self._get(pname, int if pname in CHOICES else fixed, fixed)
+
+    def _get(self, pname: int, scalar: Callable[[float], Any], channel: Callable[[float], Any]) -> Any:
+        known = self._values | {
+            GL_ATTRIB_STACK_DEPTH: len(self._stack),
+            GL_MAX_ATTRIB_STACK_DEPTH: STACK_SIZE,
+        }
+        value = known[_one_of("pname", pname, known)]
+        return tuple(map(channel, value)) if pname == GL_FOG_COLOR else scalar(value)
+
+    def _fog(self, pname: int, params: Any, kind: str, vector: bool = True) -> None:
+        if pname == GL_FOG_HINT:
+            raise GLError("the hint is set with glHint", GL_INVALID_ENUM)
+        pname = _one_of("pname", pname, PARAMETERS)
+        if pname == GL_FOG_COLOR and not vector:
+            raise GLError(f"the colour needs glFog{kind}v", GL_INVALID_ENUM)
+        values = [_real(value) for value in _leading(params, 4 if pname == GL_FOG_COLOR else 1)]
+        if kind != "f" or pname in CHOICES:
+            values = [float(int(value)) for value in values]  # as C converts an argument
+        if kind == "x" and pname not in CHOICES:
+            values = [value / FIXED_ONE for value in values]
+        if pname == GL_FOG_COLOR:
+            if kind == "i":
+                values = [(2 * value + 1) / (2**32 - 1) for value in values]  # OpenGL 2.1, table 2.9
+            self._store(pname, tuple(min(max(0.0, value), 1.0) for value in values))
+        elif pname in CHOICES:
+            self._store(pname, _one_of("the value", values[0], CHOICES[pname]))
+        elif pname == GL_FOG_DENSITY and values[0] < 0:
+            raise GLError("density must be at least 0", GL_INVALID_VALUE)
+        else:
+            self._store(pname, values[0])
+
+    def _store(self, key: int, value: Any) -> None:
+        self._values = self._values | {key: value}  # never in place, so that copies stay apart
+
+
+def _leading(params: Any, count: int) -> list[Any]:
+    """The values that OpenGL would read through a pointer."""
+    try:
+        if not isinstance(params, str | bytes):
+            return [params[index] for index in range(count)]
+    except (TypeError, LookupError):
+        pass
+    wanted = "four numbers: red, green, blue and alpha" if count == 4 else "a sequence with one number"
+    raise FogError(f"params must be {wanted}; got {brief(params)}.")

@@ -1,0 +1,37 @@
+"""Palettes for colour-index pictures, the maps that render(output="index") returns."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import checks
+from ..errors import FogError
+from ..mesh import as_array
+
+MAX_SIZE = 1 << 16
+
+
+def ramp(
+    first: int = 16, count: int = 32, near: Any = (1, 1, 1), far: Any = (0, 0, 0), size: int = 256
+) -> np.ndarray:
+    """A (size, 3) uint8 palette whose `count` entries from `first` on run from `near` to `far`.
+
+    Every other entry is `far`, so the index that full fog reaches, one past the ramp, is the fog colour too.
+    """
+    size = checks.integer("size", size, 2, MAX_SIZE)
+    first = checks.integer("first", first, 0, size - 2)
+    count = checks.integer("count", count, 2, size - first)
+    near, far = checks.rgb("near", near), checks.rgb("far", far)
+    palette = np.tile(far, (size, 1))
+    palette[first : first + count] = np.linspace(near, far, count)
+    return np.rint(palette * 255).astype(np.uint8)
+
+
+def to_colors(index_map: Any, palette: Any) -> np.ndarray:
+    """The colour of each index, in the palette's dtype. Indices round to nearest and wrap at its length."""
+    indices, colors = as_array("index_map", index_map), as_array("palette", palette)
+    if colors.ndim != 2 or not len(colors) or colors.shape[1] not in (3, 4):
+        raise FogError(f"palette must have shape (N, 3) or (N, 4); got {colors.shape}.")
+    if not np.isfinite(indices).all():
+        raise FogError("index_map must be finite.")
+    return colors.take(np.mod(np.floor(indices + 0.5), len(colors)).astype(np.intp), axis=0)
