@@ -1,0 +1,7 @@
+uniform FogParams fog;
+in vec4 fog_carried;
+
+// Call last, on the lit and textured colour.
+vec4 fog_fragment(vec4 color) {
+    return fog_fragment(fog, color, fog_carried, gl_FragCoord.z);
+}
