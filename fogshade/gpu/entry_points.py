@@ -1,0 +1,83 @@
+"""The OpenGL calls that moderngl does not offer, or offers only while holding Python's lock."""
+
+import ctypes
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from ..errors import ContextError
+
+_TYPES: dict[str, Any] = {
+    "-": None,
+    "u": ctypes.c_uint,
+    "i": ctypes.c_int,
+    "b": ctypes.c_ubyte,
+    "f": ctypes.c_float,
+    "z": ctypes.c_ssize_t,
+    "q": ctypes.c_uint64,
+    "p": ctypes.c_void_p,
+    "s": ctypes.c_char_p,
+}
+# The result's type, then the arguments'.
+_SIGNATURES = {
+    "ActiveTexture": "-u",
+    "BindBuffer": "-uu",
+    "BindBufferBase": "-uuu",
+    "BindFramebuffer": "-uu",
+    "BindTexture": "-uu",
+    "BindVertexArray": "-u",
+    "BlendEquationSeparate": "-uu",
+    "BlendFuncSeparate": "-uuuu",
+    "BufferStorage": "-uzpu",
+    "ClearBufferfv": "-uip",
+    "ClientWaitSync": "upuq",
+    "ColorMask": "-bbbb",
+    "DeleteBuffers": "-ip",
+    "DeleteSync": "-p",
+    "DepthFunc": "-u",
+    "DepthMask": "-b",
+    "Disable": "-u",
+    "DispatchCompute": "-uuu",
+    "Enable": "-u",
+    "FenceSync": "puu",
+    "Flush": "-",
+    "GenBuffers": "-ip",
+    "GetIntegerv": "-up",
+    "GetString": "su",
+    "IsEnabled": "bu",
+    "MapBufferRange": "puzzu",
+    "MemoryBarrier": "-u",
+    "PixelStorei": "-ui",
+    "ProvokingVertex": "-u",
+    "ReadPixels": "-iiiiuup",
+    "Scissor": "-iiii",
+    "TexSubImage2D": "-uiiiiiuup",
+    "UseProgram": "-u",
+    "Viewport": "-iiii",
+}
+if sys.platform == "win32":
+    _FUNCTION = ctypes.WINFUNCTYPE
+else:
+    _FUNCTION = ctypes.CFUNCTYPE
+
+
+class EntryPoints:
+    """`gl.Enable(...)` calls glEnable. Each function is looked up when it is first used."""
+
+    def __init__(self, load: Callable[[str], int]) -> None:
+        self._load = load
+
+    def bind(self, name: str, signature: str) -> Any:
+        address = self._load(f"gl{name}")
+        if not address:
+            raise ContextError(f"this OpenGL driver has no gl{name}.")
+        return _FUNCTION(*(_TYPES[code] for code in signature))(address)
+
+    def __getattr__(self, name: str) -> Any:
+        function = vars(self)[name] = self.bind(name, _SIGNATURES[name])
+        return function
+
+    def integers(self, name: int, count: int = 1) -> list[int]:
+        values = (ctypes.c_int * count)()
+        self.GetIntegerv(name, values)
+        return list(values)

@@ -1,0 +1,145 @@
+"""Whole pictures: the twins of `Renderer.render` and `Renderer.apply`."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .. import job
+from ..camera import Camera
+from ..errors import FogError
+from ..fog import Blend, Fog, checked_fog
+from ..mesh import Drawable, Drawables, drawables
+from . import equations
+from .surfaces import Shaded, Shader
+
+# The standard sample places of Vulkan and Direct3D, in sixteenths of a pixel from its centre.
+_SAMPLES = {
+    1: [(0, 0)],
+    2: [(4, 4), (-4, -4)],
+    4: [(-2, -6), (6, -2), (-6, 2), (2, 6)],
+    8: [(1, -3), (-1, 3), (5, 1), (-3, -5), (-5, 5), (-7, -1), (3, 7), (7, -7)],
+}
+_LUMA = (0.2126, 0.7152, 0.0722)  # Rec. 709
+_BAND = 1 << 16  # pixels that `apply` holds in float64 at a time
+
+
+def render(meshes: Drawables, camera: Camera, fog: Fog, *, out: Any = None, **options: Any) -> np.ndarray:
+    """What `Renderer.render` should return for the same arguments."""
+    chosen = job.render_options(options)
+    shape = chosen.shape(job.checked_camera(camera))
+    if out is not None:
+        job.check_out(out, shape, chosen.dtype)
+    if chosen.samples not in _SAMPLES:
+        raise FogError(f"samples must be 1, 2, 4 or 8 in the reference; got {chosen.samples}.")
+    things = job.in_drawing_order(drawables(meshes), chosen.output)
+    shaders = [Shader(camera, checked_fog(fog), chosen, (x / 16, y / 16)) for x, y in _SAMPLES[chosen.samples]]
+    result = _stored(sum(_draw(things, shader) for shader in shaders) / len(shaders), chosen.dtype)
+    if out is None:
+        return result.reshape(shape)
+    out[...] = result.reshape(shape)
+    return out
+
+
+def apply(color: Any, depth: Any, fog: Fog, camera: Camera | None = None, *, output: str = "color") -> np.ndarray:
+    """What `Renderer.apply` should return. It is safe in a forked process."""
+    picture = job.Picture.checked(color, depth)
+    picture.check(fog, camera, output)
+    height, width, channels = picture.color.shape
+    dtype = picture.color.dtype
+    result = np.empty((height, width), np.float32) if output == "factor" else np.empty(picture.color.shape, dtype)
+    step = max(_BAND // width, 1)
+    for first in range(0, height, step):
+        rows = slice(first, first + step)
+        f, eye = _factor_by_depth(fog, camera, picture.depth[rows].astype(float), first)
+        if output == "factor":
+            result[rows] = f
+            continue
+        band = picture.color[rows] / _white(dtype)
+        view = camera and camera.view
+        fogged = equations.blend(fog, band.repeat(3, axis=2) if channels == 1 else band, f, eye, view)
+        result[rows] = _stored((fogged @ _LUMA)[..., None] if channels == 1 else fogged, dtype)
+    return result if output == "factor" else result.reshape(picture.shape)
+
+
+def _factor_by_depth(fog: Fog, camera: Camera | None, depth: np.ndarray, first_row: int) -> tuple[Any, Any]:
+    """The factor for some rows of planar depth, and points that lie the way that those pixels look."""
+    sky = ~(depth > 0) | (depth == np.inf)
+    if camera is None or not (job.needs_ray(fog) or fog.distance == "clip_w"):
+        distance = np.where(sky, np.inf, depth)
+        return equations.factor(fog, -distance if fog.distance == "signed" else distance), None
+    origin, ray = _rays(camera, first_row, len(depth))
+    eye = origin + ray * np.where(sky, 1, depth)[..., None]
+    z, w = np.moveaxis(eye @ camera.projection[2:, :3].T + camera.projection[2:, 3], -1, 0)
+    supplied = {"window_z": z / w / 2 + 0.5, "clip_w": w}.get(fog.distance, -eye[..., 2])
+    f = equations.factor_at(fog, eye, supplied, camera.view)
+    f[sky] = equations.sky_factor(fog, ray[sky], camera.view)
+    return f, np.where(sky[..., None], ray, eye)
+
+
+def _rays(camera: Camera, first_row: int, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each pixel, the point that it sees at planar depth d is origin + d ray."""
+    width, height = camera.size
+    x = (np.arange(width) + 0.5) * 2 / width - 1
+    y = 1 - (np.arange(first_row, first_row + rows) + 0.5) * 2 / height
+    # A pixel's column and its row are each a plane through the scene, and its ray is where they meet.
+    across = (camera.projection[0] - np.multiply.outer(x, camera.projection[3]))[None]
+    down = (camera.projection[1] - np.multiply.outer(y, camera.projection[3]))[:, None]
+    ray = np.cross(across[..., :3], down[..., :3])
+    origin = np.cross(across[..., [0, 1, 3]], down[..., [0, 1, 3]])
+    return origin / origin[..., 2:] * (1, 1, 0), ray / -ray[..., 2:]
+
+
+def _backdrop(camera: Camera, fog: Fog, options: job.Options) -> np.ndarray:
+    width, height = camera.size
+    if options.output in ("depth", "index"):
+        return np.full((width * height, 1), np.inf if options.output == "depth" else options.background or 0.0)
+    sky = options.sky_color(fog)
+    if options.output == "color" and sky is None:
+        return np.tile(options.clear_color(fog), (width * height, 1))
+    f, ray = _factor_by_depth(fog, camera if job.needs_ray(fog) else None, np.zeros((height, width)), 0)
+    if options.output == "factor":
+        return f.reshape(-1, 1)
+    sky_rgba = np.append(np.asarray(sky), 1)
+    return equations.blend(replace(fog, cue_color=None), sky_rgba, f, ray, camera.view).reshape(-1, 4)
+
+
+def _draw(things: tuple[Drawable, ...], shader: Shader) -> Any:
+    picture = _backdrop(shader.camera, shader.fog, shader.options)
+    nearest = np.ones(len(picture))
+    ceiling = 1 if shader.options.dtype == np.uint8 else np.inf
+    for thing in things:
+        for shaded in shader.fragments(thing):
+            if thing.blend == "opaque" or shader.options.output != "color":
+                # Depths are compared as a 24-bit buffer holds them, so that the later of two equals wins.
+                depth = np.round(shaded.depth * 2**24) / 2**24
+                np.minimum.at(nearest, shaded.pixel, depth)
+                front = depth == nearest[shaded.pixel]
+                picture[shaded.pixel[front]] = shaded.value[front]
+            else:
+                _composite(picture, shaded, shaded.depth <= nearest[shaded.pixel] + 2**-24, thing.blend, ceiling)
+    return picture.clip(0, ceiling) if shader.options.output == "color" else picture
+
+
+def _composite(picture: np.ndarray, shaded: Shaded, seen: np.ndarray, blend: Blend, ceiling: float) -> None:
+    waiting = np.flatnonzero(seen)
+    while len(waiting):  # one layer at a time, each with the earliest fragment left on every pixel
+        pixel, earliest = np.unique(shaded.pixel[waiting], return_index=True)
+        new, old = shaded.value[waiting[earliest]].clip(0, ceiling), picture[pixel].clip(0, ceiling)
+        alpha = new[:, 3:].copy()
+        if blend in ("alpha", "additive"):
+            new[:, :3] *= alpha
+        if blend in ("alpha", "premultiplied"):
+            old = new + (1 - alpha) * old
+        else:
+            old[:, :3] = old[:, :3] + new[:, :3] if blend == "additive" else old[:, :3] * new[:, :3]
+        picture[pixel] = old
+        waiting = np.delete(waiting, earliest)
+
+
+def _white(dtype: np.dtype) -> np.float64:
+    return np.float64(1 if dtype.kind == "f" else np.iinfo(dtype).max)
+
+
+def _stored(values: Any, dtype: np.dtype) -> np.ndarray:
+    return (values if dtype.kind == "f" else np.floor(values.clip(0, 1) * _white(dtype) + 0.5)).astype(dtype)
