@@ -54,3 +54,17 @@ def check_not_input(output: PathLike, *inputs: PathLike | None) -> None:
     for source in inputs:
         if source and Path(source).exists() and Path(output).exists() and Path(output).samefile(source):
             raise FogError(f"{output} is also an input. Choose another output.")
+
+
+@contextmanager
+def parsing(path: PathLike, kind: str) -> Iterator[None]:
+    """Turns whatever a decoder raises on a damaged file into one FogError that names the file."""
+    try:
+        yield
+    except FogError as error:
+        raise FogError(f"{path}: {error}") from None
+    except MemoryError:
+        raise
+    except Exception as error:  # decoders share no base class
+        reason = f"{error} is missing" if isinstance(error, KeyError) else " ".join(str(error).split())
+        raise FogError(f"{path} is damaged, cut short or not {kind}: {reason[:200].rstrip('.')}.") from error

@@ -1,0 +1,144 @@
+"""From a file's bytes to its stored values. The content tells the format, whatever the file is called."""
+
+import io
+import math
+import re
+import struct
+from typing import Any
+
+import numpy as np
+
+from ..camera import MAX_SIDE
+from ..errors import FogError
+
+MAX_PIXELS = MAX_SIDE**2
+MAX_FILE_SIZE = 16 * MAX_PIXELS + (1 << 20)  # that many float RGBA pixels, and a header
+EXR_MAGIC = b"\x76\x2f\x31\x01"
+
+# PFM, and PGM or PPM with more than 8 bits: a few words, then raw values.
+_RAW_HEADER = re.compile(rb"P([Ff56])" + rb"(?:\s|#[^\n]*\n)+([-+.\deE]+)" * 3 + rb"\r?\s")
+
+
+def check_size(*shape: int) -> None:
+    """Called with what a header claims, before anything is allocated for it."""
+    if math.prod(shape[:2]) > MAX_PIXELS or math.prod(shape) > 4 * MAX_PIXELS:
+        raise FogError(f"a picture may have {MAX_PIXELS:,} pixels; this one has shape {shape}.")
+
+
+def decode(data: bytes) -> np.ndarray:
+    """Each decoder is imported on first use."""
+    if data.startswith(b"\x89PNG"):
+        return _png(data)
+    if data.startswith((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")):
+        return _tiff(data)
+    if data.startswith(EXR_MAGIC):
+        return _exr_color(exr_channels(data))
+    if data.startswith(b"#?"):
+        return _radiance(data)
+    if data.startswith(b"\x93NUMPY"):
+        return npy(io.BytesIO(data))
+    if (header := _RAW_HEADER.match(data)) and (header[1] in b"Ff" or int(header[4]) > 255):
+        return _raw(data, header)
+    return _pillow(data)
+
+
+def _png(data: bytes) -> np.ndarray:
+    import imagecodecs  # Pillow reads 16-bit RGB as 8-bit
+
+    check_size(*struct.unpack_from(">II", data, 16)[::-1])
+    return imagecodecs.png_decode(data)
+
+
+def _tiff(data: bytes) -> np.ndarray:
+    import tifffile
+
+    with tifffile.TiffFile(io.BytesIO(data)) as file:
+        page = file.pages.first
+        if page.photometric not in (tifffile.PHOTOMETRIC.MINISBLACK, tifffile.PHOTOMETRIC.RGB):
+            return _pillow(data)  # palettes, CMYK and the like
+        check_size(page.imagelength, page.imagewidth, page.imagedepth * page.samplesperpixel)
+        return np.moveaxis(page.asarray(), 0, -1) if page.axes[0] == "S" else page.asarray()
+
+
+def _radiance(data: bytes) -> np.ndarray:
+    import imagecodecs
+
+    size = re.search(rb"\n-Y (\d+) \+X (\d+)", data)
+    if not size:
+        raise ValueError("the header gives no size")
+    check_size(*map(int, size.groups()))
+    return imagecodecs.rgbe_decode(data)
+
+
+def npy(stream: Any) -> np.ndarray:
+    version = np.lib.format.read_magic(stream)
+    header = np.lib.format.read_array_header_1_0 if version == (1, 0) else np.lib.format.read_array_header_2_0
+    shape, _, dtype = header(stream)
+    if dtype.kind not in "iuf":
+        raise FogError(f"the array must hold numbers; got {dtype}.")
+    check_size(*shape)
+    stream.seek(0)
+    return np.lib.format.read_array(stream, allow_pickle=False)
+
+
+def _raw(data: bytes, header: re.Match[bytes]) -> np.ndarray:
+    shape = int(header[3]), int(header[2]), 3 if header[1] in b"F6" else 1
+    check_size(*shape)
+    floats = header[1] in b"Ff"
+    dtype = ("<f4" if float(header[4]) < 0 else ">f4") if floats else ">u2"
+    values = np.frombuffer(data, dtype, math.prod(shape), header.end()).reshape(shape)
+    return (values[::-1] if floats else values).copy()  # PFM's first row is the bottom one
+
+
+def _pillow(data: bytes) -> np.ndarray:
+    from PIL import Image, ImageOps, UnidentifiedImageError
+
+    try:
+        image = Image.open(io.BytesIO(data), formats=("JPEG", "WEBP", "BMP", "GIF", "PPM", "TIFF", "TGA"))
+    except UnidentifiedImageError:
+        raise ValueError(
+            "it is none of PNG, JPEG, TIFF, EXR, HDR, PFM, NPY, WebP, BMP, GIF, PPM or TGA"
+        ) from None
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.mode in ("L", "RGB", "RGBA", "I", "I;16", "I;16B", "F"):
+        return np.array(image)
+    return np.array(image.convert("RGBA" if image.has_transparency_data else "RGB"))
+
+
+def exr_channels(data: bytes) -> dict[str, np.ndarray]:
+    """Every channel by name, over the display window. Pixels outside the data window are 0."""
+    import OpenEXR
+
+    headers = OpenEXR.File(io.BytesIO(data), header_only=True)
+    for part in headers.parts:
+        for low, high in (part.header["dataWindow"], part.header["displayWindow"]):
+            check_size(*(int(high[axis]) - int(low[axis]) + 1 for axis in (1, 0)))
+    file = OpenEXR.File(io.BytesIO(data), separate_channels=True)
+    if len(file.parts) < len(headers.parts):
+        raise ValueError("its pixels cannot be read")
+    channels: dict[str, np.ndarray] = {}
+    for part in file.parts:
+        (low, high), (first, last) = np.array([part.header["dataWindow"], part.header["displayWindow"]], int)
+        start, stop = np.maximum(low, first), np.minimum(high, last) + 1
+        source, target = (
+            tuple(map(slice, (start - origin)[::-1], (np.maximum(start, stop) - origin)[::-1]))
+            for origin in (low, first)
+        )
+        for name, channel in part.channels.items():
+            values = np.zeros((last - first + 1)[::-1], channel.pixels.dtype)
+            values[target] = channel.pixels[source]
+            channels.setdefault(name, values)
+    return channels
+
+
+def _exr_color(channels: dict[str, np.ndarray]) -> np.ndarray:
+    """The unnamed layer, else Blender's Combined pass, else the first layer with a red channel."""
+    layers = [name[:-1] for name in channels if name == "R" or name.endswith(".R")]
+    if layers:
+        layer = min(layers, key=lambda name: (name != "", "Combined" not in name))
+        return np.dstack([channels[layer + c] for c in ("RGBA" if layer + "A" in channels else "RGB")])
+    if "Y" in channels and "RY" not in channels:
+        return np.dstack([channels[name] for name in "YA" if name in channels])
+    if len(channels) > 1:
+        raise FogError(f"a picture needs channels R, G and B, or Y; got {', '.join(channels)}.")
+    return next(iter(channels.values()))

@@ -1,0 +1,103 @@
+"""The storage half of glTF 2.0: its two containers, buffers, accessors and images."""
+
+import base64
+import json
+import struct
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+
+from ...errors import FogError
+from .sidecars import decode_texture, read_sidecar
+
+MAX_ELEMENTS = 1 << 28  # of one accessor; five million triangles have 15 million indices
+
+_COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+_UNREADABLE = (
+    "KHR_draco_mesh_compression",
+    "EXT_meshopt_compression",
+    "KHR_meshopt_compression",
+    "KHR_texture_basisu",
+)
+
+
+class Document:
+    def __init__(self, data: bytes, folder: Path) -> None:
+        self._folder = folder
+        text, self._binary = _chunks(data) if data.startswith(b"glTF") else (data, memoryview(b""))
+        self.root = json.loads(text)
+        if not str(version := self.root["asset"]["version"]).startswith("2"):
+            raise FogError(f"the glTF version must be 2; got {version}.")
+        for name in self.root.get("extensionsRequired", ()):
+            if name in _UNREADABLE:
+                raise FogError(f"it is compressed with {name}. Export it without compression.")
+        self._buffer = cache(self._read_buffer)
+        self.texture = cache(self._read_texture)
+
+    def item(self, kind: str, index: Any) -> dict[str, Any]:
+        items = self.root.get(kind, ())
+        if type(index) is not int or not 0 <= index < len(items):
+            raise FogError(f"it refers to {kind}[{index}], and has {len(items)} {kind}.")
+        return items[index]
+
+    def array(self, index: int) -> np.ndarray:
+        """An accessor's values, (count, width). Normalised integers become floats."""
+        accessor = self.item("accessors", index)
+        dtype = np.dtype(_COMPONENTS[accessor["componentType"]])
+        count, width = accessor["count"], _WIDTHS[accessor["type"]]
+        if not 0 <= count <= MAX_ELEMENTS:
+            raise FogError(f"an accessor may have {MAX_ELEMENTS:,} elements; got {count:,}.")
+        stored = "bufferView" in accessor
+        values = self._rows(accessor, dtype, count, width) if stored else np.zeros((count, width), dtype)
+        if sparse := accessor.get("sparse"):
+            where = self._rows(
+                sparse["indices"], _COMPONENTS[sparse["indices"]["componentType"]], sparse["count"], 1
+            )
+            values = values.copy()
+            values[where[:, 0]] = self._rows(sparse["values"], dtype, sparse["count"], width)
+        if accessor.get("normalized") and dtype.kind != "f":
+            return np.maximum(values / np.float32(np.iinfo(dtype).max), -1)
+        return values
+
+    def _rows(self, source: dict[str, Any], dtype: Any, count: int, width: int) -> np.ndarray:
+        size, view = np.dtype(dtype).itemsize, source["bufferView"]
+        stride = self.item("bufferViews", view).get("byteStride") or size * width
+        # numpy refuses rows that reach outside the view.
+        return np.ndarray(
+            (count, width), dtype, self._view(view), source.get("byteOffset", 0), (stride, size)
+        )
+
+    def _view(self, index: int) -> memoryview:
+        view = self.item("bufferViews", index)
+        buffer, start, length = self._buffer(view["buffer"]), view.get("byteOffset", 0), view["byteLength"]
+        if not 0 <= start < start + length <= len(buffer):
+            raise ValueError(f"bufferViews[{index}] reaches outside its buffer of {len(buffer):,} bytes")
+        return buffer[start : start + length]
+
+    def _read_buffer(self, index: int) -> memoryview:
+        buffer = self.item("buffers", index)
+        return memoryview(self._fetch(buffer["uri"])) if "uri" in buffer else self._binary
+
+    def _read_texture(self, index: int, alpha: bool) -> np.ndarray:
+        image = self.item("images", index)
+        data = self._fetch(image["uri"]) if "uri" in image else bytes(self._view(image["bufferView"]))
+        return decode_texture(data, f"images[{index}]", alpha)
+
+    def _fetch(self, uri: str) -> bytes:
+        if uri.startswith("data:"):
+            return base64.b64decode(uri.partition(",")[2])
+        return read_sidecar(self._folder, unquote(uri))
+
+
+def _chunks(data: bytes) -> tuple[bytes, memoryview]:
+    """A GLB file's JSON and its binary chunk."""
+    version, length, text_length = struct.unpack_from("<III", data, 4)
+    if version != 2:
+        raise FogError(f"the glTF version must be 2; got {version}.")
+    if length > len(data):
+        raise ValueError(f"it has {len(data):,} of its {length:,} bytes")
+    return data[20 : 20 + text_length].rstrip(b"\0"), memoryview(data)[28 + text_length : length]

@@ -1,0 +1,174 @@
+"""Wavefront OBJ with its MTL materials, a whole kind of line at a time in numpy.
+
+trimesh's reader passes over broken faces, and counts negative indices from the end of the file.
+"""
+
+import codecs
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...errors import FogError
+from ...mesh import Mesh
+from .mtl import Materials
+from .surfaces import fans, lit_mesh, ranks
+
+_NEWLINE, _SPACE, _SLASH = b"\n /"
+
+
+class _Lines:
+    """A file's lines, picked by their first word."""
+
+    def __init__(self, data: bytes) -> None:
+        if b"\0" in data[:1000]:
+            raise ValueError("it is not UTF-8 text")
+        data = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        data = re.sub(rb"\n[ \t]+", b"\n", b"\n" + data.replace(b"\\\n", b" ") + b"\n" * 8)
+        self._chars = np.frombuffer(data, np.uint8, offset=1)
+        self._starts = np.flatnonzero(np.frombuffer(data, np.uint8) == _NEWLINE)
+        self._lengths = np.diff(self._starts)
+
+    def where(self, word: str) -> np.ndarray:
+        """The numbers of the lines that begin with `word`, from 0."""
+        lines = np.flatnonzero(self._chars[self._starts[:-1]] | 0x20 == ord(word[0]))  # in either case
+        for offset, letter in enumerate(word[1:].encode(), 1):
+            lines = lines[self._chars[self._starts[lines] + offset] | 0x20 == letter]
+        return lines[self._chars[self._starts[lines] + len(word)] <= _SPACE]
+
+    def text(self, line: int) -> str:
+        return self._chars[self._starts[line] : self._starts[line + 1]].tobytes().decode(errors="replace")
+
+    def arguments(self, word: str) -> list[str]:
+        return [self.text(line)[len(word) :].strip() for line in self.where(word)]
+
+    def check(self, lines: np.ndarray, good: Any, rule: str) -> None:
+        if not np.all(good):
+            line = lines[np.argmin(good)]
+            raise FogError(f"line {line + 1}: {rule}; got {self.text(line).strip()[:80]!r}.")
+
+    def numbers(self, word: str, dtype: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """All numbers on the `word` lines, the line that each is on, and whether a slash comes before it."""
+        lines = self.where(word)
+        if not len(lines):
+            return np.empty(0, dtype), lines, np.empty(0, bool)
+        chosen = np.zeros(len(self._lengths), bool)
+        chosen[lines] = True
+        chars, lengths = self._chars[chosen.repeat(self._lengths)], self._lengths[lines]
+        chars[(np.cumsum(lengths) - lengths)[:, None] + np.arange(len(word))] = _SPACE
+        text = re.sub(rb"#[^\n]*", b"", chars.tobytes()).replace(b"//", b"/0/")
+        chars = np.frombuffer(text, np.uint8)
+        gaps = (chars <= _SPACE) | (chars == _SLASH)
+        before = np.flatnonzero(gaps[:-1] & ~gaps[1:])
+        counts = np.diff(np.searchsorted(before, np.flatnonzero(chars == _NEWLINE)), prepend=0)
+        self.check(lines, counts, f"{word} needs numbers")
+        text = text.replace(b"/", b" ")
+        values = _parsed(text, dtype)
+        if len(values) != len(before):
+            found = (len(_parsed(row, dtype)) for row in text.split(b"\n"))
+            self.check(lines, np.equal(list(found)[:-1], counts), f"{word} takes only numbers")
+        return values, lines.repeat(counts), chars[before] == _SLASH
+
+
+def _parsed(text: bytes, dtype: Any) -> np.ndarray:
+    try:
+        return np.fromstring(text, dtype, sep=" ")
+    except ValueError:
+        return np.empty(0)
+
+
+def _table(lines: _Lines, word: str, least: int, defaults: tuple[float, ...]) -> np.ndarray:
+    """One row for each `word` line, with `defaults` where a line stops early."""
+    values, owners, _ = lines.numbers(word, np.float64)
+    first = np.flatnonzero(np.diff(owners, prepend=-1))
+    counts = np.diff(first, append=len(values))
+    lines.check(owners[first], counts >= least, f"{word} needs {least} numbers")
+    if word == "v":
+        lines.check(owners, np.isfinite(values), "v must be finite")
+        counts[counts < 6] = 3  # a fourth number is a spline weight; six are a position and a colour
+    columns = [np.where(n < counts, values.take(first + n, mode="clip"), d) for n, d in enumerate(defaults)]
+    return np.column_stack(columns)
+
+
+def _corners(lines: _Lines, word: str, least: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """(v, vt, vn) for each corner, counted from 1 with 0 for none; each corner's line; each line's size."""
+    values, owners, slashed = lines.numbers(word, np.int64)
+    first = np.flatnonzero(~slashed)
+    parts, owners = np.diff(first, append=len(values)), owners[first]
+    sizes = np.diff(np.flatnonzero(np.diff(owners, prepend=-1)), append=len(owners))
+    lines.check(owners, sizes.repeat(sizes) >= least, f"{word} needs {least} vertices")
+    lines.check(owners[1:], (np.diff(parts) == 0) | (np.diff(owners) > 0), "corners must be of one form")
+    columns = []
+    for n, kind in enumerate(("v", "vt", "vn")):
+        index, known = np.where(n < parts, values.take(first + n, mode="clip"), 0), lines.where(kind)
+        if n and not len(known):
+            index[:] = 0  # some exporters number what they never wrote
+        back = np.flatnonzero(index < 0)
+        index[back] += np.searchsorted(known, owners[back]) + 1
+        good = (index >= (n == 0)) & (index <= len(known))
+        good[back] &= index[back] > 0
+        lines.check(owners, good, f"the file has {len(known):,} {kind} lines")
+        columns.append(index)
+    return np.column_stack(columns), owners, sizes
+
+
+def _vertices(corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct (v, vt, vn) rows, and which of them each corner is."""
+    key = corners[:, 0]
+    for column in corners.T[1:]:
+        if column.any() and not np.array_equal(column, corners[:, 0]):
+            key = np.unique(key, return_inverse=True)[1] if key.max() >= 1 << 31 else key
+            key = key * (column.max() + 1) + column
+    distinct, numbers = np.unique(key, return_inverse=True)
+    samples = np.empty(len(distinct), np.intp)
+    samples[numbers] = np.arange(len(numbers))
+    return corners[samples], numbers
+
+
+def _elements(lines: _Lines) -> Iterator[tuple[str, str, np.ndarray]]:
+    """For each primitive and material in use: both names, and the (v, vt, vn) of its corners."""
+    names, materials = np.unique(["", *lines.arguments("usemtl")], return_inverse=True)
+    for word, primitive, least in (("f", "triangles", 3), ("l", "lines", 2), ("p", "points", 1)):
+        corners, owners, sizes = _corners(lines, word, least)
+        if word == "f":
+            elements = fans(sizes)
+        else:
+            elements = np.flatnonzero(ranks(sizes) >= least - 1)[:, None] + np.arange(1 - least, 1)
+        used = materials[np.searchsorted(lines.where("usemtl"), owners[elements[:, 0]])]
+        order = np.argsort(used, kind="stable")
+        for group in np.split(order, np.flatnonzero(np.diff(used[order])) + 1):
+            if len(group):
+                yield primitive, names[used[group[0]]], corners.take(elements[group].ravel(), axis=0)
+
+
+def read(data: bytes, folder: Path) -> Iterator[Mesh]:
+    lines = _Lines(data)
+    points = _table(lines, "v", 3, (0, 0, 0, 1, 1, 1))
+    uvs = _table(lines, "vt", 1, (0, 0)) * (1, -1) + (0, 1)
+    normals = _table(lines, "vn", 3, (0, 0, 0))
+    positions, colors = points[:, :3], points[:, 3:] / (255 if (points[:, 3:] > 2).any() else 1)
+    painted = (colors != 1).any()
+    groups = list(_elements(lines))
+    if not groups and len(uvs):
+        raise ValueError("it has texture coordinates but no faces")
+    if not groups:
+        yield Mesh(positions, colors=colors, primitive="points")
+
+    material = cache(Materials(folder, lines.arguments("mtllib")).fields)
+    for primitive, name, corners in groups:
+        vertices, indices = _vertices(corners)
+        v, vt, vn = vertices.T - 1
+        fields = dict(material(name))
+        if painted:
+            fields["colors"] = colors[v]
+        if vt.max() >= 0:
+            fields["uvs"] = uvs[vt]
+        else:
+            fields.pop("texture", None)
+        if primitive == "triangles":
+            yield lit_mesh(positions[v], indices, normals=normals[vn] if vn.min() >= 0 else None, **fields)
+        else:
+            yield Mesh(positions[v], indices, primitive=primitive, **fields)  # type: ignore[arg-type]

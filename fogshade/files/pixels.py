@@ -1,0 +1,49 @@
+"""Conversions between the ways a picture's values are stored. Alpha is the last of four channels."""
+
+from typing import Any
+
+import numpy as np
+
+from ..errors import FogError
+from ..mesh import as_array
+
+
+def checked_image(name: str, value: Any) -> np.ndarray:
+    """(H, W) grey, (H, W, 3) or (H, W, 4), as uint8, uint16 or float32."""
+    image = as_array(name, value)
+    if not image.size or image.ndim < 2 or image.shape[2:] not in ((), (1,), (3,), (4,)):
+        raise FogError(f"{name} must have shape (H, W), (H, W, 3) or (H, W, 4); got {image.shape}.")
+    image = image[..., 0] if image.shape[2:] == (1,) else image
+    if image.dtype.kind == "f":
+        with np.errstate(over="ignore"):
+            return np.ascontiguousarray(image, np.float32)
+    if image.dtype.kind != "u" or image.itemsize > 2:
+        raise FogError(f"{name} must be uint8, uint16 or floats; got {image.dtype}.")
+    return np.ascontiguousarray(image, image.dtype.newbyteorder("="))
+
+
+def as_float(image: np.ndarray) -> np.ndarray:
+    """Integers span 0..1. Floats stay as they are."""
+    return image if image.dtype.kind == "f" else image / np.float32(np.iinfo(image.dtype).max)
+
+
+def as_integer(image: np.ndarray, dtype: Any) -> np.ndarray:
+    if image.dtype == dtype:
+        return image
+    return np.rint(as_float(image).clip(0, 1) * np.iinfo(dtype).max).astype(dtype)
+
+
+def as_rgb(image: np.ndarray) -> np.ndarray:
+    """Grey becomes three channels. RGB and RGBA stay as they are."""
+    return np.dstack([image] * 3) if image.ndim == 2 else image
+
+
+def srgb_from_linear(light: Any) -> np.ndarray:
+    """IEC 61966-2-1."""
+    light = np.maximum(light, 0)
+    return np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
+def linear_from_srgb(encoded: Any) -> np.ndarray:
+    encoded = np.maximum(encoded, 0)
+    return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
