@@ -155,7 +155,9 @@ class Picture:
                 f"depth must be floats in scene units; got {depth.dtype}. For millimetres, pass depth * 0.001."
             )
         if depth.shape not in ((), shape[:2], (*shape[:2], 1)):
-            raise FogError(f"depth must be one number or have the colour's shape {shape[:2]}; got {depth.shape}.")
+            raise FogError(
+                f"depth must be one number or have the colour's shape {shape[:2]}; got {depth.shape}."
+            )
         depth = depth[..., 0] if depth.ndim == 3 else np.broadcast_to(depth, shape[:2])
         return cls(color if color.ndim == 3 else color[..., None], depth, shape)
 

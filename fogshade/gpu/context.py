@@ -18,11 +18,11 @@ import moderngl
 
 from ..errors import ContextError, FogError
 from . import egl
+from . import enums as GL
 from .entry_points import EntryPoints
 
 T = TypeVar("T")
 
-_GL_RENDERER, _GL_VERSION = 0x1F01, 0x1F02
 _SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 _FORKED = (
     "OpenGL was in use before this process was forked, and drivers hang in a forked child. Start workers with "
@@ -77,7 +77,9 @@ class Context:
         check_not_forked()
         self._tasks: SimpleQueue = SimpleQueue()
         cleanups: list[Callable[[], None]] = []
-        self._thread = threading.Thread(target=_serve, args=(self._tasks, cleanups), name="fogshade", daemon=True)
+        self._thread = threading.Thread(
+            target=_serve, args=(self._tasks, cleanups), name="fogshade", daemon=True
+        )
         _running[self._thread] = self._tasks
         self._thread.start()
         self._stop = weakref.finalize(self, self._tasks.put, None)
@@ -154,6 +156,7 @@ def _open(device: int | None, profile: str, cleanups: list[Callable[[], None]]) 
             ctx = moderngl.create_context(300, standalone=True, context=backend)
         finally:
             store.default_context = hosts
+    cleanups[:] = [ctx.release]  # which releases the backend
     return ctx, entry_points(ctx)
 
 
@@ -181,7 +184,7 @@ def entry_points(ctx: moderngl.Context) -> EntryPoints:
 
 
 def describe(gl: EntryPoints) -> str:
-    return ", ".join(gl.GetString(name).decode() for name in (_GL_RENDERER, _GL_VERSION))
+    return ", ".join(gl.GetString(name).decode() for name in (GL.RENDERER, GL.VERSION))
 
 
 def is_software(driver: str) -> bool:

@@ -41,7 +41,9 @@ def sky_factor(fog: Fog, ray: Any, view: Any = None) -> Any:
         climb = ray @ to_world[1, :3]
         with np.errstate(all="ignore"):
             start = to_world[1, 3] + climb * fog.offset / np.abs(pace)
-            escape = pace * np.exp(-fog.height.falloff * (start - fog.height.base)) / (fog.height.falloff * climb)
+            escape = (
+                pace * np.exp(-fog.height.falloff * (start - fog.height.base)) / (fog.height.falloff * climb)
+            )
         path = np.where((climb > 0) & (pace != 0), escape, path)
     return _curve(fog, path)
 

@@ -33,7 +33,9 @@ def render(meshes: Drawables, camera: Camera, fog: Fog, *, out: Any = None, **op
     if chosen.samples not in _SAMPLES:
         raise FogError(f"samples must be 1, 2, 4 or 8 in the reference; got {chosen.samples}.")
     things = job.in_drawing_order(drawables(meshes), chosen.output)
-    shaders = [Shader(camera, checked_fog(fog), chosen, (x / 16, y / 16)) for x, y in _SAMPLES[chosen.samples]]
+    shaders = [
+        Shader(camera, checked_fog(fog), chosen, (x / 16, y / 16)) for x, y in _SAMPLES[chosen.samples]
+    ]
     result = _stored(sum(_draw(things, shader) for shader in shaders) / len(shaders), chosen.dtype)
     if out is None:
         return result.reshape(shape)
@@ -41,13 +43,17 @@ def render(meshes: Drawables, camera: Camera, fog: Fog, *, out: Any = None, **op
     return out
 
 
-def apply(color: Any, depth: Any, fog: Fog, camera: Camera | None = None, *, output: str = "color") -> np.ndarray:
+def apply(
+    color: Any, depth: Any, fog: Fog, camera: Camera | None = None, *, output: str = "color"
+) -> np.ndarray:
     """What `Renderer.apply` should return. It is safe in a forked process."""
     picture = job.Picture.checked(color, depth)
     picture.check(fog, camera, output)
     height, width, channels = picture.color.shape
     dtype = picture.color.dtype
-    result = np.empty((height, width), np.float32) if output == "factor" else np.empty(picture.color.shape, dtype)
+    result = (
+        np.empty((height, width), np.float32) if output == "factor" else np.empty(picture.color.shape, dtype)
+    )
     step = max(_BAND // width, 1)
     for first in range(0, height, step):
         rows = slice(first, first + step)
@@ -93,7 +99,9 @@ def _rays(camera: Camera, first_row: int, rows: int) -> tuple[np.ndarray, np.nda
 def _backdrop(camera: Camera, fog: Fog, options: job.Options) -> np.ndarray:
     width, height = camera.size
     if options.output in ("depth", "index"):
-        return np.full((width * height, 1), np.inf if options.output == "depth" else options.background or 0.0)
+        return np.full(
+            (width * height, 1), np.inf if options.output == "depth" else options.background or 0.0
+        )
     sky = options.sky_color(fog)
     if options.output == "color" and sky is None:
         return np.tile(options.clear_color(fog), (width * height, 1))
@@ -117,7 +125,9 @@ def _draw(things: tuple[Drawable, ...], shader: Shader) -> Any:
                 front = depth == nearest[shaded.pixel]
                 picture[shaded.pixel[front]] = shaded.value[front]
             else:
-                _composite(picture, shaded, shaded.depth <= nearest[shaded.pixel] + 2**-24, thing.blend, ceiling)
+                _composite(
+                    picture, shaded, shaded.depth <= nearest[shaded.pixel] + 2**-24, thing.blend, ceiling
+                )
     return picture.clip(0, ceiling) if shader.options.output == "color" else picture
 
 

@@ -57,7 +57,9 @@ class Shader:
             if self.fog.hint == "nicest":
                 f = self._factor(point, coord)
             kept = color[:, 3].clip(0, 1) >= mesh.alpha_cutoff
-            yield Shaded(found.pixel[kept], found.depth[kept], self._value(mesh, color, index, f, point)[kept])
+            yield Shaded(
+                found.pixel[kept], found.depth[kept], self._value(mesh, color, index, f, point)[kept]
+            )
 
     def _block(self, block: PixelBlock) -> Iterator[Shaded]:
         eye = np.array([[*block.position, 1]]) @ self.camera.view.T
@@ -71,7 +73,9 @@ class Shader:
         seen = (rows >= 0) & (columns < width) & (pixels if pixels.dtype == bool else True)
         count = int(seen.sum())
         color = with_alpha(pixels[seen]) if pixels.ndim == 3 else np.tile(block.color, (count, 1))
-        index = pixels[seen] if pixels.ndim == 2 and pixels.dtype != bool else np.full(count, block.color_index)
+        index = (
+            pixels[seen] if pixels.ndim == 2 and pixels.dtype != bool else np.full(count, block.color_index)
+        )
         eye = eye.repeat(count, axis=0)
         value = self._value(block, color, index, self._factor(eye, block.fog_coord), eye)
         yield Shaded((rows * width + columns)[seen], np.full(count, z / w / 2 + 0.5), value)
@@ -82,9 +86,13 @@ class Shader:
             supplied = {"window_z": z / w / 2 + 0.5, "clip_w": w}.get(self.fog.distance, coord)
             return equations.factor_at(self.fog, _divided(eye), supplied, self.camera.view)
 
-    def _value(self, thing: Drawable, color: np.ndarray, index: np.ndarray, f: np.ndarray, eye: np.ndarray) -> np.ndarray:
+    def _value(
+        self, thing: Drawable, color: np.ndarray, index: np.ndarray, f: np.ndarray, eye: np.ndarray
+    ) -> np.ndarray:
         if self.options.output == "color":
-            return equations.blend(self.fog, color.clip(0, 1), f, _divided(eye), self.camera.view, thing.blend)
+            return equations.blend(
+                self.fog, color.clip(0, 1), f, _divided(eye), self.camera.view, thing.blend
+            )
         maps = {"depth": np.abs(_divided(eye)[:, 2]), "factor": f, "index": index + (1 - f) * self.fog.index}
         return maps[self.options.output][:, None]
 

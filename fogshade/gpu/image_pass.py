@@ -1,0 +1,134 @@
+"""Fogs existing pixels by their depth with a fragment shader, and paints what lies behind all meshes."""
+
+import ctypes
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from ..camera import Camera, Size, inverse
+from ..errors import FogError
+from ..fog import Fog
+from ..job import Options, needs_ray
+from ..shading.variants import variant
+from . import enums as GL
+from .caches import Recent
+from .entry_points import EntryPoints
+from .mesh_pass import Frame
+from .programs import ROUNDING, Defines, Program, Programs, levels, matrix_bytes
+from .targets import FORMATS, Targets
+
+# Stands in where no camera is needed: clip w is the planar depth.
+_PLAIN_PROJECTION = np.array([[1.0, 0, 0, 0], [0, 1, 0, 0], [0, 0, -1, -1], [0, 0, -1, 0]])
+_PLAIN = matrix_bytes(_PLAIN_PROJECTION), matrix_bytes(np.eye(4))
+_Floats = ctypes.c_float * 4
+
+
+@dataclass
+class Fogging:
+    """How to fog one tile of a picture."""
+
+    fog: Fog
+    camera: Camera | None
+    output: str = "color"
+    corner: Size = (0, 0)  # of the tile, in the picture's pixels
+    backdrop: Options | None = None  # for a rendered view: says what to show where nothing was drawn
+
+    def program(self, programs: Programs, name: str, defines: Defines, tunable: bool = False) -> Program:
+        """The program of one pass, with its uniforms written."""
+        fog = self.fog if self.fog.hint == "nicest" else replace(self.fog, hint="nicest")
+        sky = self.backdrop and self.backdrop.sky_color(fog)
+        shared = {
+            "OUTPUT_FACTOR": self.output == "factor",
+            "BACKDROP": self.backdrop is not None,
+            "FOGGED_BACKDROP": sky is not None,
+            "SKY_SUPPLIED": "1.0" if fog.distance == "window_z" else "SKY_DISTANCE",
+        }
+        program = programs.get(name, variant(fog, tunable=tunable), {**shared, **defines})
+        camera = self.camera if needs_ray(fog) or fog.distance == "clip_w" else None
+        program.set_fog(fog, camera and camera.view)
+        projection, unproject = _matrices(camera) if camera else _PLAIN
+        program.set("u_projection", projection)
+        program.set("u_unproject", unproject)
+        if camera:
+            (width, height), (left, top) = camera.size, self.corner
+            program.set("u_tile", (2 / width, -2 / height, 2 * left / width - 1, 1 - 2 * top / height))
+        if self.backdrop:
+            program.set("u_backdrop", (*sky, 1.0) if sky else self.backdrop.clear_color(fog))
+        return program
+
+
+def _matrices(camera: Camera) -> tuple[bytes, bytes]:
+    if camera.projection[3, :2].any():
+        raise FogError(
+            "projection must not make clip w depend on x or y, for this fog to find each pixel's ray."
+        )
+    unproject = inverse("projection", np.vstack([camera.projection[:2], np.eye(4)[2:]]))
+    return matrix_bytes(camera.projection), matrix_bytes(unproject)
+
+
+class ImagePass:
+    def __init__(
+        self, ctx: moderngl.Context, gl: EntryPoints, programs: Programs, targets: Targets, tunable: bool
+    ) -> None:
+        self._ctx, self._gl, self._programs, self._targets = ctx, gl, programs, targets
+        self._tunable = tunable
+        self._textures = Recent()
+        self._screens: dict[Program, moderngl.VertexArray] = {}
+
+    def apply(self, color: np.ndarray, depth: np.ndarray, fogging: Fogging, out: np.ndarray) -> None:
+        """All three arrays are contiguous, (H, W, channels)."""
+        channels, size = out.shape[2], out.shape[1::-1]
+        program = fogging.program(
+            self._programs, "image", {"CHANNELS": channels, "LEVELS": levels(out.dtype)}
+        )
+        for unit, (name, pixels) in enumerate((("u_depth", depth), ("u_color", color))):
+            self._upload(unit, pixels)
+            program.set(name, unit)
+        target = self._targets.bind(size, ((1 if channels == 1 else 4, out.dtype),), depth=False)
+        self._cover(program)
+        target.read(out.ctypes.data, channels, out.dtype)
+
+    def _upload(self, unit: int, pixels: np.ndarray) -> None:
+        size, channels, kind = pixels.shape[1::-1], pixels.shape[2], FORMATS[pixels.dtype.char][0]
+        key: Any = unit, size, channels, kind
+        texture = self._textures.get(
+            key, min(pixels.nbytes, 1 << 27), lambda: self._ctx.texture(size, channels, dtype=kind)
+        )
+        texture.write(pixels)
+        texture.use(unit)
+
+    def backdrop(self, frame: Frame) -> None:
+        """Clears the bound framebuffer, and paints the sky where there is one."""
+        gl, options = self._gl, frame.options
+        gl.ClearBufferfv(GL.DEPTH, 0, _Floats(1))
+        if frame.surface:
+            gl.ClearBufferfv(GL.COLOR, 1, _Floats(math.inf))
+        elif options.output == "factor" or (options.output == "color" and options.sky_color(frame.fog)):
+            fog = replace(frame.fog, cue_color=None) if frame.fog.cue_color else frame.fog
+            fogging = Fogging(fog, frame.camera if needs_ray(fog) else None, options.output, backdrop=options)
+            program = fogging.program(self._programs, "image", {"LEVELS": frame.levels}, self._tunable)
+            program.set("u_tile", (2, -2, -1, 1) if frame.flipped else (2, 2, -1, -1))
+            gl.Disable(GL.DEPTH_TEST)
+            self._cover(program)
+            gl.Enable(GL.DEPTH_TEST)
+        elif options.output == "color":
+            color, top = options.clear_color(frame.fog), frame.levels
+            gl.ClearBufferfv(
+                GL.COLOR, 0, _Floats(*([int(c * top + ROUNDING) / top for c in color] if top else color))
+            )
+        else:
+            value = math.inf if options.output == "depth" else options.background or 0.0
+            gl.ClearBufferfv(GL.COLOR, 0, _Floats(value, value, value, 1))
+
+    def _cover(self, program: Program) -> None:
+        if program not in self._screens:
+            self._screens[program] = self._ctx.vertex_array(program.native, [])
+        self._screens[program].render(moderngl.TRIANGLES, 3)
+
+    def release(self) -> None:
+        self._textures.release()
+        while self._screens:
+            self._screens.popitem()[1].release()

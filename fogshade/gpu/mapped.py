@@ -1,0 +1,126 @@
+"""The fast paths of OpenGL 4.4: transfers through mapped buffers, and a compute shader over packed pixels.
+
+Work is started and waited for in separate steps, so that a stream keeps the GPU and the host busy together.
+"""
+
+import ctypes
+import weakref
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import enums as GL
+from .context import Context, is_software
+from .engine import Engine, channels
+from .image_pass import Fogging
+from .memory import DEVICE, DOWNLOAD, UPLOAD, Buffer, Copier, Lease, Pool
+from .mesh_pass import Frame
+from .programs import levels
+
+_GROUP = 256  # invocations, of four pixels each
+_BYTE, _FLOAT = np.dtype(np.uint8), np.dtype(np.float32)
+
+
+@dataclass
+class Source:
+    """A picture and its depth, in buffers. For the factor alone there is no colour."""
+
+    color: Lease | None
+    depth: Lease
+    staged: "Source | None" = None  # host buffers that are still to be copied here
+    pending: bool = False
+
+
+class Mapped:
+    def __init__(self, context: Context, engine: Engine) -> None:
+        self._gl, self._engine = context.gl, engine
+        self.software = is_software(context.driver)
+        self._downloads: weakref.WeakSet[Buffer] = weakref.WeakSet()
+
+        def download(size: int) -> Buffer:
+            self._downloads.add(buffer := Buffer(context, size, DOWNLOAD))
+            return buffer
+
+        self._down = Pool(download, writeable=False)
+        self._up = Pool(lambda size: Buffer(context, size, UPLOAD))
+        self._device = Pool(lambda size: Buffer(context, size, DEVICE))
+        self._textures = (ctypes.c_uint * 2)()
+        context.call(self._gl.GenTextures, 2, self._textures)
+
+    def upload(self, color: np.ndarray | None, depth: np.ndarray, copier: Copier) -> Source:
+        """Copies a picture to where the GPU can reach it. It runs on the caller's thread."""
+        host = self._source(self._up, depth.shape, color)
+        pairs = [(np.asarray(to), given) for to, given in ((host.color, color), (host.depth, depth)) if to]
+        copier.copy(*pairs)  # type: ignore[arg-type]
+        if self.software:
+            return host
+        # A real GPU's shaders are slow to read across the bus, and its copy engines are fast.
+        device = self._source(self._device, depth.shape, color)
+        return Source(device.color, device.depth, host, pending=True)
+
+    def _source(self, pool: Pool, shape: tuple[int, ...], color: np.ndarray | None) -> Source:
+        depth = _padded(pool, (*shape[:2], 1), _FLOAT)
+        return Source(
+            None if color is None else _padded(pool, (*shape[:2], color.shape[2]), color.dtype), depth
+        )
+
+    def capture(self, frame: Frame) -> Source:
+        """Draws a view's unfogged colour and its depth, to be fogged many times."""
+        target = self._engine.draw_offscreen(frame)
+        source = self._source(self._device, frame.camera.size[::-1], np.empty((0, 0, 4), _BYTE))
+        for layer, lease in enumerate(filter(None, (source.color, source.depth))):
+            target.read(0, lease.shape[2], lease.dtype, lease.block.name, layer)
+        return source
+
+    def start_frame(self, frame: Frame) -> Lease:
+        target = self._engine.draw_offscreen(frame)
+        result = self._down.lease(frame.options.shape(frame.camera), frame.options.dtype)
+        target.read(0, channels(frame), result.dtype, result.block.name)
+        result.block.fence()
+        return result
+
+    def start_fog(self, source: Source, fogging: Fogging) -> Lease:
+        gl, like = self._gl, source.color or source.depth
+        if source.pending and source.staged:
+            for to, given in ((source.color, source.staged.color), (source.depth, source.staged.depth)):
+                if to and given:
+                    to.block.copy_from(given.block)
+            source.pending = False
+        height, width, count = like.shape
+        defines = {
+            "GROUP": _GROUP,
+            "CHANNELS": count,
+            "BITS": like.dtype.itemsize * 8,
+            "LEVELS": levels(like.dtype),
+            "BRIGHTENED": fogging.fog.sun is not None,
+        }
+        program = fogging.program(self._engine.programs, "packed", defines)
+        program.set("u_width", width)
+        for unit, (lease, layout) in enumerate(((like, GL.R32UI), (source.depth, GL.RGBA32F))):
+            gl.ActiveTexture(GL.TEXTURE0 + unit)
+            gl.BindTexture(GL.TEXTURE_BUFFER, self._textures[unit])
+            gl.TexBuffer(GL.TEXTURE_BUFFER, layout, lease.block.name)
+        result = _padded(self._down, like.shape, like.dtype)
+        written = result if self.software else _padded(self._device, like.shape, like.dtype)
+        gl.BindBufferBase(GL.SHADER_STORAGE_BUFFER, 0, written.block.name)
+        program.native.run(-(-height * width // (4 * _GROUP)))
+        gl.MemoryBarrier(GL.BUFFER_UPDATE_BARRIER_BIT | GL.CLIENT_MAPPED_BUFFER_BARRIER_BIT)
+        if written is not result:
+            result.block.copy_from(written.block)
+        result.block.fence()
+        return result
+
+    @property
+    def lent(self) -> int:
+        """How many buffers for results exist, in the pool or in users' hands."""
+        return len(self._downloads)
+
+    def release(self) -> None:
+        self._gl.DeleteTextures(2, self._textures)
+        for pool in (self._down, self._up, self._device):
+            pool.release()
+
+
+def _padded(pool: Pool, shape: tuple[int, ...], dtype: np.dtype) -> Lease:
+    """A lease with room for whole work groups."""
+    return pool.lease(shape, dtype, -(shape[0] * shape[1]) % (4 * _GROUP) * shape[2] * dtype.itemsize)

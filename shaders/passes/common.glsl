@@ -1,0 +1,10 @@
+uniform FogParams fog;
+
+// A colour on its way into a framebuffer. Drivers disagree on 0.5 * 255, so whole levels are chosen here.
+vec4 stored(vec4 color) {
+#if LEVELS
+    return floor(color * float(LEVELS) + ROUNDING) * (1.0 / float(LEVELS));
+#else
+    return color;
+#endif
+}

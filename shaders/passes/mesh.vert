@@ -1,0 +1,70 @@
+uniform mat4 u_matrices[3];  // positions to clip space; positions to eye space; normals to eye space
+uniform vec3 u_light;  // toward the light, in eye space
+uniform vec4 u_block;  // a pixel block's lower left corner and size, in device coordinates
+
+#if HOMOGENEOUS
+in vec4 in_position;
+#else
+in vec3 in_position;
+#endif
+in vec4 in_color;
+in vec3 in_normal;
+in vec2 in_uv;
+in float in_coord;
+in float in_index;
+in mat4 in_instance;
+
+SHADING out vec4 v_color;
+CENTROID out vec4 v_fog;
+CENTROID out vec2 v_uv;
+CENTROID out float v_eye_w;
+
+vec3 eye_normal() {
+    vec3 normal = in_normal;
+#if INSTANCED
+    mat3 m = mat3(in_instance);
+    m /= max(max(length(m[0]), length(m[1])), length(m[2]));  // or a tiny scale would underflow below
+    // Cofactors turn a normal as the inverse transpose does, and survive a flattening matrix.
+    mat3 cofactors = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+    normal = cofactors * normal * (dot(m[0], cofactors[0]) < 0.0 ? -1.0 : 1.0);
+#endif
+    normal = mat3(u_matrices[2]) * normal;
+    return normal * inversesqrt(max(dot(normal, normal), 1e-30));
+}
+
+void main() {
+#if HOMOGENEOUS
+    vec4 position = in_position;
+#else
+    vec4 position = vec4(in_position, 1.0);
+#endif
+#if INSTANCED
+    position = in_instance * position;
+#endif
+    vec4 clip = u_matrices[0] * position;
+    vec4 eye = u_matrices[1] * position;
+#if PROJECTIVE
+    // Only the undivided position interpolates correctly, so a pixel divides for itself.
+    v_eye_w = eye.w == 0.0 ? 1e-15 : eye.w;
+    v_fog = vec4(eye.xyz, fog_vertex(fog, eye.xyz / v_eye_w, clip, in_coord).w);
+#else
+    v_fog = fog_vertex(fog, eye.xyz, clip, in_coord);
+#endif
+
+#if OUTPUT_INDEX
+    v_color = vec4(in_index, 0.0, 0.0, in_color.a);
+#elif LIT
+    v_color = vec4(in_color.rgb * mix(AMBIENT, 1.0, max(dot(eye_normal(), u_light), 0.0)), in_color.a);
+#else
+    v_color = in_color;
+#endif
+
+#if TEXTURED
+    v_uv = in_uv;
+#endif
+#if BLOCK
+    // Every corner has the raster position's fog and depth.
+    clip.xy = (u_block.xy + u_block.zw * vec2(in_uv.x, 1.0 - in_uv.y)) * clip.w;
+#endif
+    gl_Position = clip;
+}
