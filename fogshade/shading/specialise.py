@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 
+from ..fog import DISTANCES, MODES
 from .source import Declaration, Function, declarations
 
 _IF = re.compile(r"^( +)if \((.*)\) \{\n((?:\1 .*\n)+)\1\}\n", re.MULTILINE)
@@ -24,10 +25,18 @@ class Library:
     fields: tuple[Declaration, ...]
     functions: tuple[Function, ...]
 
-    def __str__(self) -> str:
+    @property
+    def types(self) -> str:
         constants = "".join(f"{constant.line}\n" for constant in self.constants)
         struct = "struct FogParams {\n" + "".join(f"{field.line}\n" for field in self.fields) + "};\n"
-        return "\n".join(filter(None, [constants, struct, *map(str, self.functions)]))
+        return f"{constants}\n{struct}".lstrip()
+
+    @property
+    def code(self) -> str:
+        return "\n".join(map(str, self.functions))
+
+    def __str__(self) -> str:
+        return f"{self.types}\n{self.code}"
 
 
 def specialise(
@@ -36,7 +45,7 @@ def specialise(
     roots: Collection[str],
     trimmed: Collection[str] = (),
 ) -> Library:
-    """`known` maps a condition's text to its value. Roots keep their signatures, unless they are `trimmed`."""
+    """`known` maps a condition to its value. Roots keep their parameters; `trimmed` ones, at least `fog`."""
     done: dict[str, Function] = {}
     rewrites: dict[str, Callable[[list[str]], str]] = {}
     for original in functions:  # callees come first
@@ -47,7 +56,7 @@ def specialise(
             rewrites[function.name] = _inliner(function, only[1])
             continue
         if function.name not in roots or function.name in trimmed:
-            used = set(_NAME.findall(function.code))
+            used = set(_NAME.findall(function.code)) | ({"fog"} if function.name in roots else set())
             kept = [at for at, (_, name) in enumerate(function.parameters) if name in used]
             function = replace(function, parameters=tuple(function.parameters[at] for at in kept))
             rewrites[function.name] = _caller(function.name, kept)
@@ -111,9 +120,11 @@ def _reachable(functions: dict[str, Function], roots: Collection[str]) -> Librar
             members.update(re.findall(r"\bfog\.(\w+)", function.code))
     constants, fields = declarations()
     # A choice made at run time brings all of its constants, for the caller to choose from.
-    switched = bool(members & {"mode", "distance"})
+    for field, options in (("mode", MODES), ("distance", DISTANCES)):
+        if field in members:
+            names.update(f"FOG_{option.upper()}" for option in options)
     return Library(
-        tuple(c for c in constants if c.name in names or (switched and c.type == "int")),
+        tuple(constant for constant in constants if constant.name in names),
         tuple(field for field in fields if field.name in members),
         tuple(function for function in functions.values() if function.name in names),
     )

@@ -30,14 +30,9 @@ def field_values(fog: Fog, view: Any = None) -> dict[str, Any]:
     toward_sun = fog.sun and fog.sun.direction
     if view is not None and needs_view(fog):
         from ..camera import inverse
-        from ..mesh import frozen
 
-        view = frozen("view", view, float, (4, 4))
-        if view[3, :3].any() or view[3, 3] == 0:
-            raise FogError(
-                f"view must end in the row (0, 0, 0, 1); got {view[3].tolist()}. Is it transposed?"
-            )
-        *up, values["eye_height"] = inverse("view", view / view[3, 3])[1].tolist()
+        view = checked_view(view)
+        *up, values["eye_height"] = inverse("view", view)[1].tolist()
         values["up"] = tuple(up)
         toward_sun = fog.sun and (view[:3, :3] @ fog.sun.direction).tolist()
     if fog.cue_color:
@@ -48,6 +43,15 @@ def field_values(fog: Fog, view: Any = None) -> dict[str, Any]:
         values["sun_direction"] = tuple(part / math.hypot(*toward_sun) for part in toward_sun)
         values |= {"sun_color": fog.sun.color, "sun_exponent": fog.sun.exponent}
     return values
+
+
+def checked_view(view: Any) -> Any:
+    from ..mesh import frozen
+
+    view = frozen("view", view, float, (4, 4))
+    if view[3, :3].any() or view[3, 3] == 0:
+        raise FogError(f"view must end in the row (0, 0, 0, 1); got {view[3].tolist()}. Is it transposed?")
+    return view / view[3, 3]
 
 
 def needs_view(fog: Fog) -> bool:

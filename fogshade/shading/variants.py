@@ -47,6 +47,11 @@ class Variant:
                 known |= {f"fog.{field} == FOG_{option.upper()}": option == chosen for option in options}
         return specialise(source.functions(self.hint), known, roots, trimmed)
 
+    @property
+    def has_sky(self) -> bool:
+        """Whether the sky is more than the plain fog colour, so that it needs `fog_sky`."""
+        return (self.height or self.sun) and self.blend == "opaque"
+
     @cached_property
     def _fields(self) -> tuple[source.Declaration, ...]:
         return self.library(("fog_vertex", "fog_fragment")).fields
@@ -64,7 +69,7 @@ class Variant:
     @cached_property
     def fragment(self) -> str:
         """Declares `uniform FogParams fog` and `fog_fragment(color)`; and `fog_sky`, with height or sun."""
-        sky = ("fog_sky",) if (self.height or self.sun) and self.blend == "opaque" else ()
+        sky = ("fog_sky",) if self.has_sky else ()
         return self._stage(("fog_fragment", *sky), "stages/embedded.frag")
 
     @property
@@ -77,7 +82,10 @@ class Variant:
         needed = variant(fog, switchable=self.mode is None, blend=self.blend)
         # An offset of 0 and an opacity of 1 do nothing, so a variant that has them draws such a fog too.
         needed = replace(
-            needed, offset=needed.offset or self.offset, max_opacity=needed.max_opacity or self.max_opacity
+            needed,
+            distance=self.distance and (needed.distance or fog.distance),
+            offset=needed.offset or self.offset,
+            max_opacity=needed.max_opacity or self.max_opacity,
         )
         for field in fields(self):
             have, want = getattr(self, field.name), getattr(needed, field.name)
@@ -86,26 +94,32 @@ class Variant:
                 built = built if isinstance(have, bool) else f"for {field.name}={have!r}"
                 advice = ", or use switchable=True" if field.name in ("mode", "distance") else ""
                 raise FogError(
-                    f"this variant was built {built}, and the fog has {field.name}={getattr(fog, field.name)!r}. "
+                    f"this variant was built {built}, "
+                    f"and the fog has {field.name}={getattr(fog, field.name)!r}. "
                     f"Compile fogshade.variant(fog) for it{advice}."
                 )
 
-    def uniforms(self, fog: Fog, view: Any = None) -> dict[str, Any]:
-        """Uniform names and values. Height, sun and cylindrical fog need the `view` matrix."""
+    def values(self, fog: Fog, view: Any = None) -> dict[str, Any]:
+        """The fields of FogParams for a fog that this variant draws."""
         self.check(fog)
         if view is None and needs_view(fog):
             raise FogError("height, sun and cylindrical fog depend on the camera: pass view=matrix.")
-        values = field_values(fog, view)
+        return field_values(fog, view)
+
+    def uniforms(self, fog: Fog, view: Any = None) -> dict[str, Any]:
+        """Uniform names and values. Height, sun and cylindrical fog need the `view` matrix."""
+        values = self.values(fog, view)
         return {f"fog.{field.name}": values[field.name] for field in self._fields}
 
     def write(self, program: Any, fog: Fog, view: Any = None) -> None:
         """Sets the uniforms of a moderngl program that includes this variant."""
         values = self.uniforms(fog, view)
-        present = [
-            name for name in values if program.get(name, None) is not None
-        ]  # a linker drops unused ones
+        present = [name for name in program if name.startswith("fog.")]  # a linker drops unused ones
         if not present and self.mode != "off":
             raise FogError("the program has no fog uniforms. Does it call fog_vertex and fog_fragment?")
+        # Variants such as exp and exp2 have the same uniforms, so a program also remembers its first writer.
+        if not values.keys() >= set(present) or vars(program).setdefault("_fog_variant", self) != self:
+            raise FogError("the program includes another variant. Compile one with this variant's includes.")
         for name in present:
             program[name].value = values[name]
 

@@ -1,0 +1,86 @@
+"""`fogshade export TARGET`."""
+
+import argparse
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from ..files.disk import check_not_input, write_bytes
+from ..fog import BLENDS, Fog
+from ..shading.exports import TARGETS, export
+from ..shading.programs import STAGES
+from ..shading.snippets import DEPTH_BUFFERS
+from .fog_flags import add_fog_flags, numbers, open_fog
+
+_STAGE_SUFFIXES = {".vert": "vertex", ".frag": "fragment"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("target", type=str.lower, metavar="TARGET", help=", ".join(TARGETS))
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
+    parser.add_argument("--format", choices=("json", "csv"), help="for vectors; default: by FILE, or json")
+    add = parser.add_argument_group("shaders").add_argument
+    add("--prefix", default="", metavar="NAME", help="goes before every name that the shader defines")
+    add("--switchable", action="store_true", help="choose mode and distance at run time")
+    add("--complete", action="store_true", help="a whole vertex and fragment pair")
+    add(
+        "--stage", choices=STAGES, help="one file of a complete GLSL pair; default: by FILE.vert or FILE.frag"
+    )
+    add("--blend", choices=BLENDS, default="opaque", help="how the fogged surface is blended")
+    add("--depth", choices=DEPTH_BUFFERS, help="add this depth buffer's conversion, for a post-process pass")
+    add(
+        "--view",
+        type=_matrix,
+        metavar="M",
+        help="16 numbers, row by row: for height, sun and cylindrical fog",
+    )
+    add(
+        "--uniform",
+        action="append",
+        default=[],
+        metavar="FIELD[=NOTE]",
+        help="leave this field for your program to set; may be repeated",
+    )
+    add_fog_flags(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    uniforms = {name.replace("-", "_"): note for name, _, note in (u.partition("=") for u in args.uniform)}
+    fog, unresolved = _any_mode_fog(args) if args.switchable or "mode" in uniforms else open_fog(args)
+    suffix = args.output.suffix.lower() if args.output else ""
+    text = export(
+        fog,
+        args.target,
+        prefix=args.prefix,
+        switchable=args.switchable,
+        complete=args.complete,
+        stage=args.stage or (_STAGE_SUFFIXES.get(suffix) if args.complete else None),
+        blend=args.blend,
+        view=args.view,
+        depth=args.depth,
+        unresolved=unresolved | uniforms,
+        format=args.format or ("csv" if (args.target, suffix) == ("vectors", ".csv") else None),
+    )
+    if args.output:
+        check_not_input(args.output, args.fog)
+        write_bytes(args.output, text.encode())
+    else:
+        sys.stdout.write(text)
+    if "\n#version" in text:
+        print("These are two files, each from its #version line. --stage writes one.", file=sys.stderr)
+    return 0
+
+
+def _any_mode_fog(args: argparse.Namespace) -> tuple[Fog, dict[str, str]]:
+    """As `open_fog`, where the mode is chosen at run time and so every flag has an effect."""
+    names = ["start", "end"] + ([] if args.visibility else ["density", "mode"])
+    held = {name: value for name in names if (value := getattr(args, name)) is not None}
+    fog, unresolved = open_fog(argparse.Namespace(**vars(args) | dict.fromkeys(held)))
+    return replace(fog, **held), {name: text for name, text in unresolved.items() if name not in held}
+
+
+def _matrix(text: str) -> list[tuple[float, ...]]:
+    parts = numbers(text)
+    if len(parts) != 16:
+        raise argparse.ArgumentTypeError(f"expected 16 numbers; got {len(parts)}")
+    return [parts[at : at + 4] for at in range(0, 16, 4)]

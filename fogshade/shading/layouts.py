@@ -1,0 +1,47 @@
+"""Where each field of FogParams lies in a uniform buffer, and the bytes that fill one."""
+
+import struct
+from dataclasses import dataclass
+from typing import Any
+
+from ..fog import Fog
+from .source import Declaration
+from .variants import Variant
+
+_FORMATS = {"vec3": "<3f", "float": "<f", "int": "<i"}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """FogParams, as one exported snippet declares it. Get one from `uniform_layout`."""
+
+    variant: Variant
+    fields: tuple[Declaration, ...]
+    offsets: dict[str, int]  # in bytes
+    size: int  # in bytes, padding included
+
+    @classmethod
+    def of(cls, variant: Variant, fields: tuple[Declaration, ...], vec3_size: int) -> "Layout":
+        """std140, HLSL, WGSL and Metal all align a vec3, and the struct, to 16 bytes."""
+        offsets, end = {}, 0
+        for field in fields:
+            offsets[field.name] = _aligned(end) if field.type == "vec3" else end
+            end = offsets[field.name] + (vec3_size if field.type == "vec3" else 4)
+        return cls(variant, fields, offsets, _aligned(end))
+
+    def values(self, fog: Fog, view: Any = None) -> dict[str, Any]:
+        """Each field's value. Raises if `fog` needs another snippet."""
+        values = self.variant.values(fog, view)
+        return {name: values[name] for name in self.offsets}
+
+    def pack(self, fog: Fog, view: Any = None) -> bytes:
+        """The buffer's content. Height, sun and cylindrical fog need the `view` matrix."""
+        data, values = bytearray(self.size), self.values(fog, view)
+        for field in self.fields:
+            parts = values[field.name] if field.type == "vec3" else [values[field.name]]
+            struct.pack_into(_FORMATS[field.type], data, self.offsets[field.name], *parts)
+        return bytes(data)
+
+
+def _aligned(offset: int) -> int:
+    return -(-offset // 16) * 16

@@ -1,0 +1,158 @@
+"""One fog in one shader language: its functions and its numbers."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from reprlib import repr as brief
+from typing import Any
+
+from .. import checks
+from ..errors import FogError
+from ..fog import Blend, Fog
+from . import source
+from .dialects import DIALECTS, Dialect
+from .layouts import Layout
+from .specialise import Library
+from .spelling import inert, literal
+from .uniforms import VIEW_FIELDS, field_values
+from .variants import Variant, variant
+
+DEPTH_BUFFERS = ("perspective", "orthographic", "reversed", "infinite", "reversed_infinite")
+
+_HALVES = ("fog_vertex", "fog_fragment")
+_PREFIX = re.compile(r"(?!gl_|GL_|_?webgl_|.*__)[A-Za-z_][A-Za-z0-9_]{0,63}")
+_OUR_NAME = re.compile(r"\b(?=fog_|Fog[A-Z]|FOG_)")
+_UNIFORM_NAMES = {"distance": "fog_distance_kind", "index": "fog_added_index"}  # not the functions' names
+_LONGEST_EXPRESSION = 200
+
+
+@dataclass(frozen=True)
+class Snippet:
+    """What `export` was asked for. Its parts are in the portable subset until `finish` translates them."""
+
+    fog: Fog
+    target: str
+    prefix: str = ""
+    switchable: bool = False
+    blend: Blend = "opaque"
+    view: Any = None
+    depth: str | None = None
+    unresolved: Mapping[str, str] | None = None
+
+    def __post_init__(self) -> None:
+        checks.choice("target", self.target, DIALECTS)
+        if not isinstance(self.prefix, str) or (self.prefix and not _PREFIX.fullmatch(self.prefix)):
+            raise FogError(
+                "prefix must be an identifier of up to 64 ASCII letters, digits and single underscores, "
+                f"and not begin with gl_ or webgl_; got {brief(self.prefix)}."
+            )
+        if self.depth is not None:
+            checks.choice("depth", self.depth, DEPTH_BUFFERS)
+        if not isinstance(self.unresolved or {}, Mapping):
+            raise FogError(f"unresolved must map fields to expressions; got {brief(self.unresolved)}.")
+
+    @property
+    def dialect(self) -> Dialect:
+        return DIALECTS[self.target]
+
+    @cached_property
+    def expressions(self) -> dict[str, str]:
+        """Each field that is known only at run time, with the user's expression made safe for a comment."""
+        known = dict.fromkeys(field.name for field in (*fields(Fog), *source.declarations()[1]))
+        given = {checks.choice("a run-time field", n, known): e for n, e in (self.unresolved or {}).items()}
+        return {
+            name: inert(str(given[name]))[:_LONGEST_EXPRESSION].strip() for name in known if name in given
+        }
+
+    @cached_property
+    def variant(self) -> Variant:
+        later = self.expressions
+        chosen = variant(self.fog, switchable=self.switchable or "mode" in later, blend=self.blend)
+        return replace(
+            chosen,
+            distance=None if self.switchable or "distance" in later else chosen.distance or self.fog.distance,
+            offset=chosen.offset or "offset" in later,
+            max_opacity=chosen.max_opacity or "max_opacity" in later,
+            cue_color=chosen.cue_color or "cue_color" in later,
+        )
+
+    @cached_property
+    def library(self) -> Library:
+        roots = ["fog_factor", "fog_blend", *_HALVES]
+        roots += ["fog_sky"] * self.variant.has_sky
+        roots += ["fog_index"] * bool(
+            self.variant.mode != "off" and (self.fog.index or "index" in self.expressions)
+        )
+        roots += [f"fog_depth_{self.depth}"] * bool(self.depth)
+        return self.variant.library(roots, _HALVES, self.dialect.clip_z_from_zero)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout.of(self.variant, self.library.fields, self.dialect.vec3_size)
+
+    @property
+    def open_fields(self) -> list[source.Declaration]:
+        """The fields of FogParams that the user's program supplies."""
+        return [field for field in self.library.fields if field.name in self.expressions]
+
+    @property
+    def view_fields(self) -> list[str]:
+        """The fields of FogParams that must follow the camera."""
+        return [name for name in VIEW_FIELDS if name in self.layout.offsets]
+
+    def named(self, text: str) -> str:
+        return _OUR_NAME.sub(self.prefix, text)
+
+    def finish(self, portable: str) -> str:
+        return self.named(self.dialect.translate(portable))
+
+    def parameters(self, function: str) -> list[str]:
+        (found,) = (each for each in self.library.functions if each.name == function)
+        return [name for _, name in found.parameters]
+
+    def call(self, function: str, **arguments: str) -> str:
+        """A call that passes only what the function still takes. An argument defaults to its own name."""
+        return f"{function}({', '.join(arguments.get(name, name) for name in self.parameters(function))})"
+
+    def vertex_line(self, fog: str) -> str:
+        return f"{self.dialect.carried_out} = {self.call('fog_vertex', fog=fog, clip=self.dialect.clip)};"
+
+    def fragment_call(self, fog: str, color: str) -> str:
+        carried, depth = self.dialect.carried_in, self.dialect.depth
+        return self.call("fog_fragment", fog=fog, color=color, carried=carried, depth=depth)
+
+    def code(self, loose: bool) -> str:
+        """All but the header. Open fields are uniforms if `loose`, or else parameters of fog_settings."""
+        values = self._literals()
+        uniforms, parameters, body = "", [], ""
+        for field in self.library.fields:
+            value, remark = values[field.name], self._remark(field)
+            if field in self.open_fields and loose:
+                value = _UNIFORM_NAMES.get(field.name, f"fog_{field.name}")
+                uniforms += self.finish(f"uniform {field.type} {value};") + f"{remark}\n"
+                remark = ""
+            elif field in self.open_fields:
+                value = field.name
+                parameters.append(f"{field.type} {value}")
+            body += self.finish(f"    fog.{field.name} = {value};") + f"{remark}\n"
+        opening = self.finish(f"FogParams fog_settings({', '.join(parameters)}) {{\n    FogParams fog;\n")
+        parts = (
+            self.finish(self.library.types),
+            uniforms and f"// Set by your program.\n{uniforms}",
+            f"// This fog's numbers.\n{opening}{body}    return fog;\n}}\n",
+            self.finish(self.library.code),
+        )
+        return "\n".join(filter(None, parts))
+
+    def _literals(self) -> dict[str, str]:
+        # A switchable fog may turn cylindrical, so `up` follows the view whatever the fog is now.
+        values = field_values(replace(self.fog, mode="exp", distance="cylindrical"), self.view)
+        spelled = {name: literal(value) for name, value in values.items()}
+        choices = {name: f"FOG_{getattr(self.fog, name).upper()}" for name in ("mode", "distance")}
+        return {"cue_color": ""} | spelled | choices
+
+    def _remark(self, field: source.Declaration) -> str:
+        expression = self.expressions.get(field.name)
+        advice = self.named(", as a FOG_ constant") if field.type == "int" else ""
+        return f"  // {expression}{advice}" if expression else ""
