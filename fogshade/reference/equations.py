@@ -33,9 +33,10 @@ def sky_factor(fog: Fog, ray: Any, view: Any = None) -> Any:
     """The limit of `factor_at` along rays in eye space."""
     ray = np.asarray(ray, float)
     ray = ray / np.linalg.norm(ray, axis=-1, keepdims=True)
-    pace = _distance(fog, ray, 1.0, view)  # distance gained per unit along the ray
-    reach = 1.0 if fog.distance == "window_z" else np.inf
-    path = _past_offset(fog, _times(pace, reach))
+    # The distance gained per unit along the ray. The sky's coord and clip w grow as its planar depth does.
+    pace = _distance(fog, ray, np.abs(ray[..., 2]), view)
+    bounded = fog.distance == "window_z"
+    path = _past_offset(fog, np.ones_like(pace) if bounded else _times(pace, np.inf))
     if fog.height and fog.height.falloff:
         to_world = _to_world(view)
         climb = ray @ to_world[1, :3]
@@ -44,7 +45,7 @@ def sky_factor(fog: Fog, ray: Any, view: Any = None) -> Any:
             escape = (
                 pace * np.exp(-fog.height.falloff * (start - fog.height.base)) / (fog.height.falloff * climb)
             )
-        path = np.where((climb > 0) & (pace != 0), escape, path)
+        path = np.where((climb > 0) & (pace != 0), 0 if bounded else escape, _times(path, np.inf))
     return _curve(fog, path)
 
 

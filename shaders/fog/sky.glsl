@@ -4,7 +4,7 @@ float fog_sky_factor(FogParams fog, vec3 ray) {
     if (fog.distance == FOG_WINDOW_Z) {
         return fog_factor_at(fog, eye, 1.0);
     }
-    return fog_factor_at(fog, eye, FOG_SKY);
+    return fog_factor_at(fog, eye, abs(eye.z));
 }
 
 // Fogs the sky's own colour as a ray to infinity, so that the horizon has no seam.
