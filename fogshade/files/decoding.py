@@ -32,7 +32,9 @@ def decode(data: bytes) -> np.ndarray:
     if data.startswith((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")):
         return _tiff(data)
     if data.startswith(EXR_MAGIC):
-        return _exr_color(exr_channels(data))
+        from . import exr
+
+        return exr.color(exr.read_channels(data))
     if data.startswith(b"#?"):
         return _radiance(data)
     if data.startswith(b"\x93NUMPY"):
@@ -103,42 +105,3 @@ def _pillow(data: bytes) -> np.ndarray:
     if image.mode in ("L", "RGB", "RGBA", "I", "I;16", "I;16B", "F"):
         return np.array(image)
     return np.array(image.convert("RGBA" if image.has_transparency_data else "RGB"))
-
-
-def exr_channels(data: bytes) -> dict[str, np.ndarray]:
-    """Every channel by name, over the display window. Pixels outside the data window are 0."""
-    import OpenEXR
-
-    headers = OpenEXR.File(io.BytesIO(data), header_only=True)
-    for part in headers.parts:
-        for low, high in (part.header["dataWindow"], part.header["displayWindow"]):
-            check_size(*(int(high[axis]) - int(low[axis]) + 1 for axis in (1, 0)))
-    file = OpenEXR.File(io.BytesIO(data), separate_channels=True)
-    if len(file.parts) < len(headers.parts):
-        raise ValueError("its pixels cannot be read")
-    channels: dict[str, np.ndarray] = {}
-    for part in file.parts:
-        (low, high), (first, last) = np.array([part.header["dataWindow"], part.header["displayWindow"]], int)
-        start, stop = np.maximum(low, first), np.minimum(high, last) + 1
-        source, target = (
-            tuple(map(slice, (start - origin)[::-1], (np.maximum(start, stop) - origin)[::-1]))
-            for origin in (low, first)
-        )
-        for name, channel in part.channels.items():
-            values = np.zeros((last - first + 1)[::-1], channel.pixels.dtype)
-            values[target] = channel.pixels[source]
-            channels.setdefault(name, values)
-    return channels
-
-
-def _exr_color(channels: dict[str, np.ndarray]) -> np.ndarray:
-    """The unnamed layer, else Blender's Combined pass, else the first layer with a red channel."""
-    layers = [name[:-1] for name in channels if name == "R" or name.endswith(".R")]
-    if layers:
-        layer = min(layers, key=lambda name: (name != "", "Combined" not in name))
-        return np.dstack([channels[layer + c] for c in ("RGBA" if layer + "A" in channels else "RGB")])
-    if "Y" in channels and "RY" not in channels:
-        return np.dstack([channels[name] for name in "YA" if name in channels])
-    if len(channels) > 1:
-        raise FogError(f"a picture needs channels R, G and B, or Y; got {', '.join(channels)}.")
-    return next(iter(channels.values()))

@@ -9,6 +9,8 @@ from ..errors import FogError
 
 PathLike = str | os.PathLike[str]
 
+SCRATCH_NAME = ".fogshade-{}.part"
+
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
     """A file's content. One that is unreadable, empty or over `limit` bytes is a FogError."""
@@ -34,7 +36,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
             return
         final = Path(path).resolve()
         final.parent.mkdir(parents=True, exist_ok=True)
-        scratch = final.with_name(f".fogshade-{os.urandom(6).hex()}.part")
+        scratch = final.with_name(SCRATCH_NAME.format(os.urandom(6).hex()))
         try:
             yield scratch
             scratch.replace(final)
