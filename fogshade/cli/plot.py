@@ -1,0 +1,59 @@
+"""`fogshade plot [FOG ...] -o FILE`."""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+
+from .. import plots
+from ..errors import FogError
+from ..files.disk import check_not_input
+from ..fog import CURVE_FIELDS, MODES, Fog
+from .fog_flags import add_fog_flags, chosen_fog, flag, visibility_fogs
+
+_CLASSIC_MODES = ("linear", "exp", "exp2")
+_NOT_IN_A_CURVE = ("hint", "index", "sun_direction", "sun_color", "sun_exponent")
+# The field that each of these flags sets.
+_SHAPING = {"density": "density", "visibility": "density", "start": "start", "end": "end"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="*", type=Path, metavar="FOG", help="fog JSON or legacy source; a curve for each")
+    add("-o", "--output", type=Path, required=True, metavar="FILE", help=", ".join(plots.SUFFIXES))
+    add("--to", type=float, metavar="D", help="the farthest distance; default: where the curves end")
+    add("--eye-height", type=float, metavar="Y", help="of the level ray that shows height fog; default: 0")
+    add_fog_flags(parser, several=True)
+    add = parser.add_argument_group("several fogs", conflict_handler="resolve").add_argument
+    add("--fog", type=Path, action="append", default=[], metavar="FILE", help="the same as FOG")
+    add("--mode", type=str.lower, choices=MODES, action="append", help="may be repeated: a curve for each")
+
+
+def run(args: argparse.Namespace) -> int:
+    files = args.files + args.fog
+    check_not_input(args.output, *files)
+    for name in _NOT_IN_A_CURVE:
+        if getattr(args, name) is not None:
+            raise FogError(f"{flag(name)} has no effect on a plot.")
+    fogs = {
+        f"{path}: {plots.describe(fog)}" if path else plots.describe(fog): fog
+        for path in files or [None]
+        for fog in _fogs(args, path)
+    }
+    if args.eye_height is not None and not any(fog.height for fog in fogs.values()):
+        raise FogError("--eye-height has no effect without height fog. Add --height-falloff.")
+    plots.write_plot(args.output, fogs, args.to, args.eye_height or 0.0)
+    return 0
+
+
+def _fogs(args: argparse.Namespace, path: Path | None) -> Iterator[Fog]:
+    """One for each --mode and --visibility. With nothing to go by, OpenGL's three modes."""
+    shaped = path or any(getattr(args, name) is not None for name in _SHAPING)
+    modes = args.mode or ([None] if shaped else _CLASSIC_MODES)
+    used = {field for mode in modes for field in CURVE_FIELDS.get(mode, ())}
+    for mode in modes:
+        # A number that only another of the modes uses is meant for that one.
+        for_others = used.difference(CURVE_FIELDS.get(mode, ()))
+        hidden = {name: None for name, field in _SHAPING.items() if field in for_others}
+        own = argparse.Namespace(**vars(args) | hidden | {"fog": path, "mode": mode})
+        fog = chosen_fog(own)
+        yield from visibility_fogs(own, fog) if own.visibility else [fog]

@@ -1,0 +1,148 @@
+"""`fogshade render [SCENE] -o FILE`."""
+
+import argparse
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .. import checks
+from ..errors import FogError
+from ..files.animation import MAX_FPS, Animation
+from ..files.disk import check_not_input
+from ..files.images import checked_suffix, read_image, write_image
+from ..files.pixels import as_integer, as_rgb
+from ..job import MAX_SAMPLES, OUTPUTS
+from ..scenes import Scene
+from . import motion
+from .fog_flags import color, flag
+from .scene_flags import add_scene_flags, chosen_scene
+
+_MAP_SUFFIXES = (".exr", ".pfm", ".tif", ".tiff", ".npy")  # these hold any float, infinity too
+_FLOAT_ONLY_SUFFIXES = (".exr", ".hdr", ".pfm")
+
+_SUN = ("sun_direction", "sun_color", "sun_exponent")
+_COLOR_FLAGS = ("space", "cue_color", *_SUN, "background", "samples", "dtype")
+_CURVE_FLAGS = (
+    *("fog", "mode", "density", "visibility", "start", "end", "hint", "distance"),
+    *("offset", "max_opacity", "height_falloff", "height_base"),
+)
+# The flags that would change nothing in each kind of picture.
+_UNUSED = {
+    "a colour picture": ("index",),
+    "a colour-index scene": _COLOR_FLAGS,
+    "the index map": ("color", *_COLOR_FLAGS),
+    "the factor map": ("color", "index", *_COLOR_FLAGS),
+    "the depth map": ("color", "index", *_COLOR_FLAGS, *_CURVE_FLAGS),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", type=_file, required=True, metavar="FILE", help=".png, .jpg, .exr, .npy and others"
+    )
+    add_scene_flags(parser)
+    add = parser.add_argument_group("picture").add_argument
+    add("--map", choices=OUTPUTS[1:], help="write this float value of each pixel, instead of its colour")
+    add(
+        "--background", type=color, metavar="COLOR", help="never fogged, and may have alpha; default: the fog"
+    )
+    add("--samples", type=int, metavar="N", help="per pixel; default: 4")
+    add("--dtype", choices=("uint8", "float32"), help="float32 makes a 16-bit PNG; default: by FILE")
+    add("--device", type=int, metavar="N", help="a number that `fogshade doctor` lists")
+    motion.add_motion_flags(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    _check_motion(args)
+    # What needs no scene is checked first, since a large mesh takes a while to read.
+    options = _options(args, _animation(args, args.size or (2, 2)))
+    scene = chosen_scene(args)
+    _check_used(args, scene)
+    size = args.size or scene.size
+    animation = _animation(args, size)
+    cameras, fogs = motion.cameras(args, scene, size), motion.fogs(args, scene.fog)
+    for path in animation.files if animation else [args.output]:
+        _check_replaceable(path, args, scene)
+
+    from ..gpu.renderer import Renderer
+
+    with Renderer(args.device) as renderer:
+        frames = scene.render_many(renderer, cameras, fogs, **options)
+        if not animation:
+            write_image(args.output, next(frames))
+            return 0
+        from tqdm import tqdm
+
+        if animation.suffix in MAX_FPS:
+            frames = (as_rgb(as_integer(frame, np.uint8)) for frame in frames)
+        with tqdm(frames, total=animation.count, unit="frame", leave=False) as progress:
+            animation.write(progress)
+    return 0
+
+
+def _file(text: str) -> Path:
+    if text in OUTPUTS[1:]:
+        raise argparse.ArgumentTypeError(f"expected a file's name; for the {text} map, add --map {text}")
+    return Path(text)
+
+
+def _check_motion(args: argparse.Namespace) -> None:
+    suffix = args.output.suffix.lower()
+    if args.frames is None:
+        for name in ("orbit", "sweep", "fps"):
+            if getattr(args, name) not in (None, []):
+                raise FogError(f"{flag(name)} has no effect without --frames N.")
+        if suffix in MAX_FPS:
+            raise FogError(f"{args.output} is an animation: add --frames N.")
+    elif args.fps is not None and suffix not in MAX_FPS:
+        raise FogError("--fps has no effect on numbered pictures. Write a .gif or an .mp4.")
+    elif args.dtype == "float32" and suffix in MAX_FPS:
+        raise FogError(f"--dtype has no effect on a {suffix}, which holds 8 bits.")
+
+
+def _animation(args: argparse.Namespace, size: tuple[int, int]) -> Animation | None:
+    if args.frames is None:
+        return None
+    return Animation(args.output, args.frames, size, Animation.fps if args.fps is None else args.fps)
+
+
+def _options(args: argparse.Namespace, animation: Animation | None) -> dict[str, Any]:
+    suffix = animation.suffix if animation else checked_suffix(args.output)
+    if args.map in ("depth", "index") and suffix not in _MAP_SUFFIXES:
+        raise FogError(
+            f"the {args.map} map goes past 1, so write {', '.join(_MAP_SUFFIXES)}; got {args.output}."
+        )
+    options = {
+        "output": args.map,
+        "dtype": args.dtype or ("float32" if suffix in _FLOAT_ONLY_SUFFIXES else None),
+    }
+    if args.background is not None:
+        options["background"] = checks.rgba("--background", args.background)
+    if args.samples is not None:
+        options["samples"] = checks.integer("--samples", args.samples, 0, MAX_SAMPLES)
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _check_used(args: argparse.Namespace, scene: Scene) -> None:
+    kind = (
+        f"the {args.map} map" if args.map else "a colour-index scene" if scene.indexed else "a colour picture"
+    )
+    swept = motion.sweeps(args)
+    for name in _UNUSED[kind]:
+        if getattr(args, name) is not None or name in swept:
+            raise FogError(f"{flag(name)} has no effect on {kind}.")
+
+
+def _check_replaceable(path: Path, args: argparse.Namespace, scene: Scene) -> None:
+    if path.is_dir():
+        raise FogError(f"cannot write {path}: it is a folder.")
+    check_not_input(path, args.scene, args.fog)
+    textures = [texture for mesh in scene.meshes if (texture := getattr(mesh, "texture", None)) is not None]
+    if textures and path.is_file() and path.absolute().is_relative_to(Path(args.scene).absolute().parent):
+        old = None
+        with suppress(FogError):
+            old = as_rgb(read_image(path))[..., :3]
+        if any(np.array_equal(old, texture[..., :3]) for texture in textures):
+            raise FogError(f"{path} is a texture of {args.scene}. Choose another output.")

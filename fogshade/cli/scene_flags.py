@@ -1,0 +1,52 @@
+"""The arguments that `render` and `demo` share: a scene, its camera and the picture's size."""
+
+import argparse
+import re
+from dataclasses import replace
+
+from .. import scenes
+from ..camera import Size, checked_size
+from ..errors import FogError
+from ..files.meshes import SUFFIXES
+from .fog_flags import add_fog_flags, numbers
+
+_VIEWPOINT_FLAGS = ("eye", "target", "fov", "span", "near", "far")
+
+
+def add_scene_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "scene",
+        nargs="?",
+        default=scenes.DEFAULT,
+        metavar="SCENE",
+        help=f"{', '.join(scenes.NAMES)}, or a {', '.join(SUFFIXES)} file; default: {scenes.DEFAULT}",
+    )
+    parser.add_argument("--size", type=_size, metavar="WxH", help="in pixels, such as 1920x1080")
+    add_fog_flags(parser)
+    add = parser.add_argument_group("camera", "Each of these overrides the scene's own.").add_argument
+    add("--eye", type=numbers, metavar="X,Y,Z")
+    add("--target", type=numbers, metavar="X,Y,Z")
+    add("--fov", type=float, metavar="DEGREES", help="a perspective view, this wide across the shorter side")
+    add("--span", type=float, metavar="UNITS", help="an orthographic view, this wide across the shorter side")
+    add("--near", type=float, metavar="D")
+    add("--far", type=float, metavar="D")
+
+
+def chosen_scene(args: argparse.Namespace) -> scenes.Scene:
+    """The scene, seen as the camera flags ask."""
+    given = {name: value for name in _VIEWPOINT_FLAGS if (value := getattr(args, name)) is not None}
+    if "fov" in given and given.setdefault("span", None) is not None:
+        raise FogError("--fov asks for a perspective view and --span for an orthographic one: give only one.")
+    scene = scenes.load(args.scene)
+    scene = replace(scene, viewpoint=replace(scene.viewpoint, **given))
+    scene.camera()  # which checks near and far
+    return scene
+
+
+def _size(text: str) -> Size:
+    if not (match := re.fullmatch(r"(\d{1,9}) ?[x×,] ?(\d{1,9})", text.strip().lower())):
+        raise argparse.ArgumentTypeError(f"expected WIDTHxHEIGHT, such as 1280x720; got {text!r}")
+    try:
+        return checked_size((int(match[1]), int(match[2])))
+    except FogError as error:
+        raise argparse.ArgumentTypeError(str(error).rstrip(".")) from None

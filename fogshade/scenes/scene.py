@@ -1,0 +1,77 @@
+"""A scene: meshes, with the viewpoint and the fog that show them well."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import repeat, tee
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..camera import Camera, Size
+from ..checks import Vec3
+from ..fog import Fog
+from ..legacy import palette
+from ..mesh import Drawable, Drawables, bounding_sphere, drawables
+from .viewpoint import Viewpoint
+
+if TYPE_CHECKING:
+    from ..gpu.renderer import Renderer
+
+# A colour-index scene draws with the first entry of a ramp that fades to the fog colour.
+RAMP_FIRST, RAMP_STEPS = 16, 32
+SAMPLES = 4  # the most that every device has
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    meshes: tuple[Drawable, ...]
+    viewpoint: Viewpoint
+    fog: Fog  # its density, start and end all suit the scene, so that changing the mode alone looks right
+    size: Size = (1280, 720)
+    sky: Vec3 | None = None
+    indexed: bool = False  # drawn as colour indices, and shown through `palette`
+
+    @classmethod
+    def around(cls, meshes: Drawables) -> "Scene":
+        """Any meshes, at any scale."""
+        meshes = drawables(meshes)
+        centre, radius = bounding_sphere(meshes)
+        eye = Camera.fit(meshes, (1, 1)).eye
+        view = Viewpoint(tuple(eye), tuple(centre), tuple(centre), 1.01 * radius)
+        # exp2 leaves 57% of the colour at the centre, and so does the linear ramp.
+        start, end = view.distance - radius, view.distance + 1.3 * radius
+        return cls(
+            meshes, view, Fog("exp2", 0.75 / view.distance, start, end, (0.36, 0.44, 0.54)), (1024, 768)
+        )
+
+    def camera(self, size: Size | None = None) -> Camera:
+        return self.viewpoint.camera(size or self.size)
+
+    def options(self, output: str = "color") -> dict[str, Any]:
+        """The keyword arguments with which a renderer draws this scene. `palette` colours an indexed one."""
+        if self.indexed and output in ("color", "index"):
+            return {"output": "index", "background": RAMP_FIRST + RAMP_STEPS}
+        return {"output": output, "sky": self.sky}
+
+    def palette(self, fog: Fog) -> np.ndarray:
+        return palette.ramp(RAMP_FIRST, RAMP_STEPS, far=fog.color)
+
+    def render_many(
+        self, renderer: "Renderer", cameras: Any, fogs: Any, output: str = "color", **options: Any
+    ) -> Iterator[np.ndarray]:
+        """As the renderer's, but antialiased by default, and with an indexed scene's colours looked up."""
+        chosen = self.options(output) | {"samples": min(SAMPLES, renderer.max_samples)}
+        if "background" in options:
+            chosen["sky"] = None
+        if chosen["output"] == output:
+            return renderer.render_many(self.meshes, cameras, fogs, **chosen | options)
+        fogs, shown = (fogs, repeat(fogs)) if isinstance(fogs, Fog) else tee(fogs)
+        maps = renderer.render_many(self.meshes, cameras, fogs, **chosen | options)
+        return (palette.to_colors(map_, self.palette(fog)) for map_, fog in zip(maps, shown, strict=False))
+
+    def render(
+        self, renderer: "Renderer", camera: Camera | None = None, fog: Fog | None = None, **options: Any
+    ) -> np.ndarray:
+        """One picture; by default with the scene's own camera and fog."""
+        (picture,) = self.render_many(renderer, camera or self.camera(), fog or self.fog, **options)
+        return picture

@@ -1,0 +1,49 @@
+"""Plain geometry for the built-in scenes and the demos."""
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+
+from ..mesh import Mesh
+
+
+def placed(*places: Any) -> np.ndarray:
+    """A translation for each place: a mesh's `transform`, with one instance for each."""
+    matrices = np.tile(np.eye(4), (len(places), 1, 1))
+    matrices[:, :3, 3] = places
+    return matrices
+
+
+def grid_faces(rows: int, columns: int, closed: bool = False) -> np.ndarray:
+    """Two triangles for each cell of a grid of vertices. `closed` joins the last column to the first."""
+    number = np.arange(rows * columns).reshape(rows, columns)
+    if closed:
+        number = np.hstack([number, number[:, :1]])
+    a, b, c, d = number[:-1, :-1], number[:-1, 1:], number[1:, :-1], number[1:, 1:]
+    return np.stack([a, c, b, b, c, d], axis=-1).reshape(-1, 3)
+
+
+def sphere(radius: float, rows: int = 25, **fields: Any) -> Mesh:
+    """A lit sphere about the origin. `fields` are the mesh's."""
+    down, around = np.meshgrid(
+        np.linspace(0, math.pi, rows), np.linspace(0, math.tau, 2 * rows, endpoint=False), indexing="ij"
+    )
+    normals = np.stack([np.sin(down) * np.cos(around), np.cos(down), np.sin(down) * np.sin(around)], axis=-1)
+    normals = normals.reshape(-1, 3)
+    return Mesh(radius * normals, grid_faces(rows, 2 * rows, closed=True), normals=normals, **fields)
+
+
+def wire_icosahedron(**fields: Any) -> Mesh:
+    """The 30 edges of an icosahedron whose corners lie on the unit sphere."""
+    golden = (1 + math.sqrt(5)) / 2
+    x, z = np.array([1, golden]) / math.hypot(1, golden)
+    signed = list(itertools.product((x, -x), (z, -z)))
+    corners = np.array([corner for a, b in signed for corner in ((a, 0, b), (0, b, a), (b, a, 0))])
+    edges = [
+        (i, j)
+        for i, j in itertools.combinations(range(12), 2)
+        if math.isclose(math.dist(corners[i], corners[j]), 2 * x)
+    ]
+    return Mesh(corners, np.array(edges), primitive="lines", **fields)

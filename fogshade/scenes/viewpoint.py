@@ -1,0 +1,86 @@
+"""A camera before its picture has a size, and the ways to move it."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import checks
+from ..camera import Camera, Size, checked_size
+from ..checks import Vec3
+from ..errors import FogError
+
+_STEEPEST = 89.0  # degrees; past the pole the picture would flip
+_CLOSEST, _FARTHEST = 1e-4, 1e3  # zoom limits, in scene radii
+
+
+@dataclass(frozen=True)
+class Viewpoint:
+    """Unless they are given, near and far hug the sphere that holds the scene, wherever the eye goes."""
+
+    eye: Vec3
+    target: Vec3
+    centre: Vec3  # of that sphere
+    radius: float
+    fov: float = 45.0  # degrees across the picture's shorter side
+    span: float | None = None  # for an orthographic view: scene units across that side
+    near: float | None = None
+    far: float | None = None
+
+    def __post_init__(self) -> None:
+        vars(self).update(eye=checks.vector("eye", self.eye), target=checks.vector("target", self.target))
+        if self.eye == self.target:
+            raise FogError(f"eye and target must differ; both are {self.eye}.")
+        if self.span is not None:
+            checks.positive("span", self.span)
+        if not 0 < checks.number("fov", self.fov) < 180:
+            raise FogError(f"fov must be between 0 and 180 degrees; got {self.fov:g}.")
+
+    @property
+    def distance(self) -> float:
+        return math.dist(self.eye, self.target)
+
+    def camera(self, size: Size) -> Camera:
+        width, height = checked_size(size)
+        tall = height / min(width, height)
+        depth = float(np.subtract(self.eye, self.centre) @ self._arm) / self.distance
+        near = depth - self.radius if self.span else max(depth - self.radius, self.distance / 100)
+        if self.near is not None:
+            near = self.near
+        far = max(depth + self.radius, near + self.radius) if self.far is None else self.far
+        if self.span:
+            return Camera.orthographic(size, self.eye, self.target, self.span * tall, near, far)
+        fov_y = 2 * math.degrees(math.atan(self._slope * tall))
+        return Camera.perspective(size, self.eye, self.target, fov_y, near, far)
+
+    def orbited(self, around: float, up: float = 0.0) -> "Viewpoint":
+        """The eye moved about the target, in degrees: to its right, and upward."""
+        x, y, z = self._arm
+        yaw, pitch = math.atan2(x, z) + math.radians(around), math.atan2(y, math.hypot(x, z))
+        if up:
+            pitch = math.radians(min(max(math.degrees(pitch) + up, -_STEEPEST), _STEEPEST))
+        arm = np.array([math.cos(pitch) * math.sin(yaw), math.sin(pitch), math.cos(pitch) * math.cos(yaw)])
+        return replace(self, eye=tuple(self.target + self.distance * arm))
+
+    def panned(self, right: float, up: float) -> "Viewpoint":
+        """Eye and target moved together, in shares of the picture's shorter side."""
+        axes = self.camera((1, 1)).view[:2, :3]
+        shift = np.array([right, up]) @ axes * (self.span or 2 * self.distance * self._slope)
+        return replace(self, eye=tuple(self.eye + shift), target=tuple(self.target + shift))
+
+    def zoomed(self, factor: float) -> "Viewpoint":
+        """Things at the target `factor` times as large."""
+        reach = min(
+            max((self.span or self.distance) / factor, _CLOSEST * self.radius), _FARTHEST * self.radius
+        )
+        if self.span:
+            return replace(self, span=reach)
+        return replace(self, eye=tuple(self.target + self._arm * (reach / self.distance)))
+
+    @property
+    def _arm(self) -> np.ndarray:
+        return np.subtract(self.eye, self.target)
+
+    @property
+    def _slope(self) -> float:
+        return math.tan(math.radians(self.fov) / 2)
