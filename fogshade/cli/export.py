@@ -27,7 +27,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--stage", choices=STAGES, help="one file of a complete GLSL pair; default: by FILE.vert or FILE.frag"
     )
     add("--blend", choices=BLENDS, default="opaque", help="how the fogged surface is blended")
-    add("--depth", choices=DEPTH_BUFFERS, help="add this depth buffer's conversion, for a post-process pass")
+    add(
+        "--depth",
+        choices=DEPTH_BUFFERS,
+        metavar="KIND",
+        help=f"for a post-process pass: {', '.join(DEPTH_BUFFERS)}",
+    )
     add(
         "--view",
         type=_matrix,

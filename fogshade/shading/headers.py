@@ -93,7 +93,7 @@ def _post_process(snippet: Snippet, fog: str) -> dict[str, list[str]]:
         )
     if variant.distance == "planar" and not (variant.height or variant.sun):
         return {f"{heading}, in 0..1:": [f"color = fog_blend({fog}, color, fog_factor({fog}, {d}));"]}
-    flat = snippet.depth == "orthographic"
+    flat = "orthographic" in str(snippet.depth)
     place = "xy its place in eye space" if flat else "ray its direction in eye space, with z = -1"
     # Only a switchable fog takes the last two, for distances that a depth buffer does not give.
     carried = snippet.call("fog_vertex", fog=fog, clip="vec4(0.0, 0.0, 0.0, 1.0)", coord="0.0")

@@ -21,15 +21,19 @@ def program(snippet: Snippet, stage: str | None = None, command: str | None = No
         or (snippet.open_fields and not dialect.loose_uniforms)
     )
     command = command or headers.command(snippet, "--complete", *(["--stage", *wanted] if wanted else []))
+    notes = headers.notes(snippet)
+    notes += (
+        snippet.named("// Fill the uniform fog yourself. fog_settings() shows this fog's numbers.\n") * live
+    )
     code = snippet.code(loose=dialect.loose_uniforms and not live)
-    shared = f"{headers.title(snippet, command)}{headers.notes(snippet)}\n{code}\n"
+    shared = f"{headers.title(snippet, command)}{notes}\n{code}\n"
     if not dialect.version:
         opening = "#include <metal_stdlib>\nusing namespace metal;\n\n" * (snippet.target == "metal")
         entry_points = {"hlsl": _hlsl, "wgsl": _wgsl, "metal": _metal}[snippet.target]
         return opening + shared + snippet.named(entry_points(snippet, live))
+    mains = {each: snippet.finish(_glsl(snippet, live, each)) for each in wanted or STAGES}
     return "\n".join(
-        f"#version {dialect.version}\n// The {each} shader.\n{shared}{snippet.finish(_glsl(snippet, live, each))}"
-        for each in wanted or STAGES
+        f"#version {dialect.version}\n// The {each} shader.\n{shared}{mains[each]}" for each in mains
     )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from reprlib import repr as brief
 from typing import Any
@@ -18,7 +18,14 @@ from .spelling import inert, literal
 from .uniforms import VIEW_FIELDS, field_values
 from .variants import Variant, variant
 
-DEPTH_BUFFERS = ("perspective", "orthographic", "reversed", "infinite", "reversed_infinite")
+DEPTH_BUFFERS = (
+    "perspective",
+    "orthographic",
+    "reversed",
+    "infinite",
+    "reversed_infinite",
+    "reversed_orthographic",
+)
 
 _HALVES = ("fog_vertex", "fog_fragment")
 _PREFIX = re.compile(r"(?!gl_|GL_|_?webgl_|.*__)[A-Za-z_][A-Za-z0-9_]{0,63}")
@@ -59,7 +66,7 @@ class Snippet:
     @cached_property
     def expressions(self) -> dict[str, str]:
         """Each field that is known only at run time, with the user's expression made safe for a comment."""
-        known = dict.fromkeys(field.name for field in (*fields(Fog), *source.declarations()[1]))
+        known = dict.fromkeys([*vars(self.fog), *(field.name for field in source.declarations()[1])])
         given = {checks.choice("a run-time field", n, known): e for n, e in (self.unresolved or {}).items()}
         return {
             name: inert(str(given[name]))[:_LONGEST_EXPRESSION].strip() for name in known if name in given
@@ -127,12 +134,14 @@ class Snippet:
         values = self._literals()
         uniforms, parameters, body = "", [], ""
         for field in self.library.fields:
-            value, remark = values[field.name], self._remark(field)
-            if field in self.open_fields and loose:
+            remark = self._remark(field)
+            if field not in self.open_fields:
+                value = values[field.name]
+            elif loose:
                 value = _UNIFORM_NAMES.get(field.name, f"fog_{field.name}")
                 uniforms += self.finish(f"uniform {field.type} {value};") + f"{remark}\n"
                 remark = ""
-            elif field in self.open_fields:
+            else:
                 value = field.name
                 parameters.append(f"{field.type} {value}")
             body += self.finish(f"    fog.{field.name} = {value};") + f"{remark}\n"
@@ -150,7 +159,7 @@ class Snippet:
         values = field_values(replace(self.fog, mode="exp", distance="cylindrical"), self.view)
         spelled = {name: literal(value) for name, value in values.items()}
         choices = {name: f"FOG_{getattr(self.fog, name).upper()}" for name in ("mode", "distance")}
-        return {"cue_color": ""} | spelled | choices
+        return spelled | choices
 
     def _remark(self, field: source.Declaration) -> str:
         expression = self.expressions.get(field.name)

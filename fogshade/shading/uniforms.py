@@ -8,17 +8,18 @@ from ..fog import DISTANCES, MODES, Fog
 
 # The fields that depend on where the camera is.
 VIEW_FIELDS = ("up", "sun_direction", "eye_height")
-# Programs pass FLT_MAX to mean "never". GPUs divide through the reciprocal, which would flush to zero.
-_FARTHEST = 1e37
+# Programs pass FLT_MAX to mean "never". GPUs divide through the reciprocal, which would flush to zero,
+# and compute exp(x) as exp2(1.44 x), which would overflow.
+_LARGEST = 1e37
 
 
 def field_values(fog: Fog, view: Any = None) -> dict[str, Any]:
     """Every field that `fog` gives a value. Without `view`, eye space is taken to be the world."""
     values: dict[str, Any] = {
         "color": fog.color,
-        "density": fog.density,
-        "start": min(max(fog.start, -_FARTHEST), _FARTHEST),
-        "end": min(max(fog.end, -_FARTHEST), _FARTHEST),
+        "density": min(fog.density, _LARGEST),
+        "start": min(max(fog.start, -_LARGEST), _LARGEST),
+        "end": min(max(fog.end, -_LARGEST), _LARGEST),
         "offset": fog.offset,
         "max_opacity": fog.max_opacity,
         "index": fog.index,

@@ -56,21 +56,23 @@ class Variant:
     def _fields(self) -> tuple[source.Declaration, ...]:
         return self.library(("fog_vertex", "fog_fragment")).fields
 
-    def _stage(self, roots: tuple[str, ...], file: str) -> str:
+    def _stage(self, roots: tuple[str, ...], *files: str) -> str:
         # Both stages must declare the very same struct.
-        return f"{replace(self.library(roots), fields=self._fields)}\n{source.read(file)}"
+        library = replace(self.library(roots), fields=self._fields)
+        return "\n".join([str(library), *(source.read(f"stages/{file}") for file in files)])
 
     @cached_property
     def vertex(self) -> str:
         """Declares `uniform FogParams fog` and `fog_vertex(eye)`, or `fog_vertex(eye, coord)`."""
         needs_coord = f"#define FOG_NEEDS_COORD {int(self.distance == 'coord')}\n"
-        return needs_coord + self._stage(("fog_vertex",), "stages/embedded.vert")
+        return needs_coord + self._stage(("fog_vertex",), "embedded.vert")
 
     @cached_property
     def fragment(self) -> str:
         """Declares `uniform FogParams fog` and `fog_fragment(color)`; and `fog_sky`, with height or sun."""
-        sky = ("fog_sky",) if self.has_sky else ()
-        return self._stage(("fog_fragment", *sky), "stages/embedded.frag")
+        if self.has_sky:
+            return self._stage(("fog_fragment", "fog_sky"), "embedded.frag", "embedded_sky.frag")
+        return self._stage(("fog_fragment",), "embedded.frag")
 
     @property
     def includes(self) -> dict[str, str]:

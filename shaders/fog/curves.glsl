@@ -17,8 +17,8 @@ float fog_exp(FogParams fog, float d) {
 
 // f = exp(-(density * d)^2). OpenGL 2.1, section 3.10.
 float fog_exp2(FogParams fog, float d) {
-    // The density is squared too. pow() is undefined below zero.
-    float thickness = fog.density * min(abs(d), FOG_FAR);
+    // The density is squared too. At 16, f is 0: the cap keeps an optimiser from finding 0 * inf.
+    float thickness = min(fog.density * min(abs(d), FOG_FAR), 16.0);
     return exp(-thickness * thickness);
 }
 

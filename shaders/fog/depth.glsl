@@ -22,6 +22,14 @@ float fog_depth_reversed(float stored, float near, float far) {
     return near * far / (near * (1.0 - stored) + far * stored);
 }
 
+// Planar eye distance from a reversed orthographic depth buffer. The cleared value, 0, is sky.
+float fog_depth_reversed_orthographic(float stored, float near, float far) {
+    if (stored <= 0.0) {
+        return FOG_SKY;
+    }
+    return far + stored * (near - far);
+}
+
 // Planar eye distance from a depth buffer with no far plane. The cleared value, 1, is sky.
 float fog_depth_infinite(float stored, float near) {
     if (stored >= 1.0) {
