@@ -41,6 +41,7 @@ _SIGNATURES = {
     "DepthFunc": "-u",
     "DepthMask": "-b",
     "Disable": "-u",
+    "DrawBuffers": "-ip",
     "Enable": "-u",
     "FenceSync": "puu",
     "Flush": "-",

@@ -1,5 +1,6 @@
 """Offscreen framebuffers, and reading them back."""
 
+import ctypes
 from typing import Any
 
 import moderngl
@@ -50,6 +51,8 @@ class Target:
         depths = [ctx.depth_renderbuffer(self._size, samples)] if depth else []
         self._objects += colors + depths
         self._objects.append(ctx.framebuffer(colors, *depths))
+        self._gl.BindFramebuffer(GL.FRAMEBUFFER, self._objects[-1].glo)
+        self._gl.DrawBuffers(len(layers), (ctypes.c_uint * 2)(GL.COLOR_ATTACHMENT0, GL.COLOR_ATTACHMENT0 + 1))
         return self._objects[-1].glo
 
     def bind(self) -> None:

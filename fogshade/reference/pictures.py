@@ -152,4 +152,7 @@ def _white(dtype: np.dtype) -> np.float64:
 
 
 def _stored(values: Any, dtype: np.dtype) -> np.ndarray:
-    return (values if dtype.kind == "f" else np.floor(values.clip(0, 1) * _white(dtype) + 0.5)).astype(dtype)
+    if dtype.kind == "f":
+        return values.astype(dtype)
+    # Halves round up, also where the arithmetic left one a hair short.
+    return np.floor(values.clip(0, 1) * _white(dtype) + 0.5 + 1e-9).astype(dtype)

@@ -17,7 +17,8 @@ _CHUNK = 1 << 19  # candidate pixels per step, which bounds the memory used
 class Fragments:
     primitive: np.ndarray  # (F,) in rising order
     pixel: np.ndarray  # (F,) row * width + column
-    weights: np.ndarray  # (F, corners), at the pixel's centre
+    centred: np.ndarray  # (F, corners) weights at the pixel's centre
+    weights: np.ndarray  # the same, but at the sample where the centre is not covered, as `centroid` allows
     depth: np.ndarray  # (F,) window z, at the sample
 
 
@@ -33,7 +34,10 @@ def rasterise(clip: np.ndarray, size: Size, sample: tuple[float, float]) -> Iter
         # Rounding must not drop a surface that lies exactly on the near or the far plane.
         seen &= (clip_w > 0) & (np.abs(clip_z) <= clip_w * (1 + 1e-12))
         depth = np.clip(clip_z[seen] / clip_w[seen] / 2 + 0.5, 0, 1)
-        yield Fragments(primitive[seen], (row * width + column)[seen].astype(int), weights[seen], depth)
+        within = np.where((weights >= 0).all(axis=1, keepdims=True), weights, at_sample)
+        yield Fragments(
+            primitive[seen], (row * width + column)[seen].astype(int), weights[seen], within[seen], depth
+        )
 
 
 _Covered = Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]]
@@ -67,9 +71,13 @@ def _triangles(screen: np.ndarray, z: np.ndarray, size: Size, sample: tuple[floa
         centred = a * (column[:, None] + 0.5) + b * (row[:, None] + 0.5) + c
         sampled = centred + a * sample[0] + b * sample[1]
         inside = ((sampled > 0) | ((sampled == 0) & owned[primitive])).all(axis=1)
-        centred, sampled = centred[inside], sampled[inside]
-        centred = np.where((centred >= 0).all(axis=1, keepdims=True), centred, sampled)  # as `centroid` does
-        yield primitive[inside], column[inside], row[inside], _normalised(centred), _normalised(sampled)
+        yield (
+            primitive[inside],
+            column[inside],
+            row[inside],
+            _normalised(centred[inside]),
+            _normalised(sampled[inside]),
+        )
 
 
 def _lines(screen: np.ndarray, z: np.ndarray, size: Size, sample: tuple[float, float]) -> _Covered:

@@ -53,7 +53,7 @@ class Shader:
                 for part in (colors, indices)
             )
             if mesh.texture is not None and mesh.uvs is not None:
-                color = color * _bilinear(mesh.texture, _between(mesh.uvs[corners], found.weights))
+                color = color * _bilinear(mesh.texture, _between(mesh.uvs[corners], found.centred))
             if self.fog.hint == "nicest":
                 f = self._factor(point, coord)
             kept = color[:, 3].clip(0, 1) >= mesh.alpha_cutoff

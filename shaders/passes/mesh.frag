@@ -3,7 +3,7 @@ uniform float u_alpha_cutoff;
 
 SHADING in vec4 v_color;
 CENTROID in vec4 v_fog;
-CENTROID in vec2 v_uv;
+in vec2 v_uv;
 CENTROID in float v_eye_w;
 
 layout(location = 0) out vec4 out_color;

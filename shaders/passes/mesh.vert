@@ -16,7 +16,7 @@ in mat4 in_instance;
 
 SHADING out vec4 v_color;
 CENTROID out vec4 v_fog;
-CENTROID out vec2 v_uv;
+out vec2 v_uv;  // always at the pixel's centre, or multisampling would show each triangle's outline
 CENTROID out float v_eye_w;
 
 vec3 eye_normal() {

@@ -1,0 +1,57 @@
+"""`fogshade verify`: this machine's GPU, or a user's shader, against the reference."""
+
+import argparse
+import sys
+from contextlib import ExitStack
+
+from ..errors import ContextError, FogError
+from . import verify_shader
+from .fog_flags import flag
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--device", type=int, metavar="N", help="an OpenGL device from `fogshade doctor`")
+    verify_shader.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.shader:
+        return verify_shader.run(args)
+    for name, value in vars(args).items():
+        if name not in ("run", "argv", "device") and value not in (None, []):
+            raise FogError(f"{flag(name)} has no effect without --shader: verify tries every fog.")
+    from ..gpu.driver import DriverFog
+    from ..gpu.renderer import Renderer
+    from ..testing import verification
+
+    with ExitStack() as stack:
+        renderer = stack.enter_context(Renderer(args.device))
+        try:
+            driver = stack.enter_context(DriverFog(args.device))
+        except ContextError as error:
+            driver = None
+            print(f"The driver's own glFog is left out: {error}", file=sys.stderr)
+        print(f"{renderer.driver}\n")
+        print(f"{'mode':<12}{'hint':<9}{'distance':<22}{'error in f':>11}{'levels':>8}{'from glFog':>12}")
+        results = []
+        for row in verification.compare(renderer, driver):
+            mode, hint, distance = row.name
+            gap = "-" if row.driver is None else f"{row.driver:.1e}"
+            verdict = "ok" if row.passed else "FAILED"
+            if row.passed and (row.driver or 0) > verification.POINT_TOLERANCE:
+                verdict += "; the driver departs from the specification"
+            print(f"{mode:<12}{hint:<9}{distance:<22}{row.point:>11.1e}{row.picture:>8}{gap:>12}  {verdict}")
+            results.append(row.passed)
+        print(f"\n{'f where drivers differ':<35}{'reference':>10}{'fogshade':>10}{'glFog':>8}")
+        for corner in verification.corners(renderer, driver):
+            theirs = "-" if corner.driver is None else f"{corner.driver:.4f}"
+            verdict = ("ok" if corner.passed else "FAILED") + (
+                f"; the driver: {corner.rule}" if corner.departs else ""
+            )
+            print(f"{corner.case:<35}{corner.right:>10.4f}{corner.ours:>10.4f}{theirs:>8}  {verdict}")
+            results.append(corner.passed)
+    print(
+        f"\n{sum(results)} of {len(results)} checks agree with the reference: f within "
+        f"{verification.POINT_TOLERANCE:g} at points, and pictures within {verification.PICTURE_TOLERANCE} level."
+    )
+    return 0 if all(results) else 1

@@ -1,0 +1,177 @@
+"""Compares a machine's GPU, and its driver's own glFog, with the reference."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from .. import reference
+from ..camera import Camera
+from ..fog import DISTANCES, HINTS, MODES, Distance, Fog, Height, Hint, Mode, Sun
+from ..gpu.driver import DriverFog
+from ..gpu.renderer import Renderer
+from ..mesh import Mesh
+
+POINT_TOLERANCE = 1e-5  # allows for float32 and the driver's exp(); one 8-bit level is 4e-3
+PICTURE_TOLERANCE = 1  # level: two roundings of nearly the same number may differ
+# Rasterisers snap corners to 1/256 of a pixel, which moves f across a picture by less than this.
+DEPARTURE = 2e-3
+
+CAMERA = Camera.perspective((96, 64), eye=(1, 2, 3), target=(0, 1, -8), fov_y=60, near=1, far=60)
+ATMOSPHERE = {
+    "offset": {"offset": 2.0},
+    "max_opacity": {"max_opacity": 0.7},
+    "height": {"height": Height(0.3, 0.5)},
+    "sun": {"sun": Sun((0.2, 0.1, -1), (0.5, 0.3, 0.1))},
+    "linear light": {"space": "linear"},
+    "cue_color": {"cue_color": (1, 0.9, 0.2)},
+}
+_QUAD = np.array([0, 1, 2, 2, 1, 3])
+
+
+def probe_fog(mode: Mode, hint: Hint, distance: Distance) -> Fog:
+    """A fog that runs through most of its range over the probe scenes."""
+    density, start, end = {"window_z": (1.5, 0.3, 0.98), "signed": (0.08, -3, -25)}.get(
+        distance, (0.08, 3, 25)
+    )
+    return Fog(mode, density, start, end, (0.2, 0.5, 0.8), hint=hint, distance=distance)
+
+
+def probe_points() -> Mesh:
+    """White points on a grid of pixel centres, at depths all through the view."""
+    random = np.random.default_rng(0)
+    width, height = CAMERA.size
+    x, y = np.meshgrid(
+        (np.arange(2, width, 6) + 0.5) * 2 / width - 1, (np.arange(2, height, 6) + 0.5) * 2 / height - 1
+    )
+    depth = random.permutation(np.geomspace(1.1, 50, x.size))
+    eye = np.stack(
+        [x.ravel() / CAMERA.projection[0, 0], y.ravel() / CAMERA.projection[1, 1], -np.ones(x.size)], 1
+    )
+    world = (eye * depth[:, None]) @ CAMERA.inverse_view[:3, :3].T + CAMERA.eye
+    return Mesh(world, primitive="points", fog_coords=random.uniform(0, 30, x.size))
+
+
+def probe_surfaces() -> list[Mesh]:
+    """A floor that passes behind the camera and a slanted wall, each a single quad."""
+    colors = np.array([(1, 0.1, 0.1), (0.1, 1, 0.1), (0.1, 0.1, 1), (1, 1, 1)])
+    floor = [(-15, 0, 10), (15, 0, 10), (-15, 0, -25), (15, 0, -25)]
+    wall = [(-4, 0.2, -1), (3, 0.2, -20), (-4, 4, -1), (3, 6, -20)]
+    return [
+        Mesh(np.array(corners), _QUAD, colors=colors, fog_coords=(1, 9, 30, 18), color_indices=number)
+        for number, corners in enumerate((floor, wall), 1)
+    ]
+
+
+def interior(labels: np.ndarray) -> np.ndarray:
+    """The pixels whose eight neighbours all have their label. At an edge, rasterisers may differ."""
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(labels, 1, "edge"), (3, 3))
+    return windows.min(axis=(2, 3)) == windows.max(axis=(2, 3))
+
+
+@dataclass(frozen=True)
+class Row:
+    name: tuple[str, str, str]
+    point: float  # our worst error in f
+    picture: int  # our worst error in 8-bit levels, edges aside
+    driver: float | None  # the worst gap in f between us and the driver's glFog, where it has this fog
+
+    @property
+    def passed(self) -> bool:
+        return self.point <= POINT_TOLERANCE and self.picture <= PICTURE_TOLERANCE
+
+
+def probe_fogs() -> Iterator[tuple[tuple[str, str, str], Fog]]:
+    for mode, hint, distance in product(MODES, HINTS, DISTANCES):
+        if mode != "off" or (hint, distance) == ("nicest", "planar"):
+            yield (mode, hint, distance), probe_fog(mode, hint, distance)
+    for (feature, fields), hint in product(ATMOSPHERE.items(), HINTS):
+        yield ("exp", hint, f"radial, {feature}"), replace(probe_fog("exp", hint, "radial"), **fields)  # type: ignore[arg-type]
+
+
+def compare(renderer: Renderer, driver: DriverFog | None) -> Iterator[Row]:
+    points, surfaces = probe_points(), probe_surfaces()
+    inside = interior(np.rint(reference.render(surfaces, CAMERA, Fog("off"), output="index")))
+    hit = np.isfinite(reference.render(points, CAMERA, Fog("off"), output="depth"))
+    for name, fog in probe_fogs():
+        f = renderer.render(points, CAMERA, fog, output="factor")
+        point = np.abs(f - reference.render(points, CAMERA, fog, output="factor"))[hit].max()
+        picture = renderer.render(surfaces, CAMERA, fog).astype(int) - reference.render(surfaces, CAMERA, fog)
+        gap = None
+        if driver and driver.can_draw(fog):
+            gap = float(np.abs(f - _driver_factor(driver, points, CAMERA, fog))[hit].max())
+        yield Row(name, float(point), int(np.abs(picture[inside]).max()), gap)
+
+
+def _driver_factor(driver: DriverFog, white: Mesh, camera: Camera, fog: Fog) -> np.ndarray:
+    return driver.render([white], camera, replace(fog, color=(0, 0, 0)))[..., 0]
+
+
+@dataclass(frozen=True)
+class Corner:
+    """A case where drivers are known to differ. `rule` says who decides the right value."""
+
+    case: str
+    rule: str
+    right: float
+    ours: float
+    driver: float | None
+
+    @property
+    def passed(self) -> bool:
+        return abs(self.ours - self.right) <= DEPARTURE
+
+    @property
+    def departs(self) -> bool:
+        return self.driver is not None and not abs(self.driver - self.right) <= DEPARTURE
+
+
+def corners(renderer: Renderer, driver: DriverFog | None) -> Iterator[Corner]:
+    """f at the centre of the picture, in the cases where a driver's glFog is often wrong."""
+    near = Camera.perspective((65, 65), fov_y=90, near=0.5, far=100)
+    far = Camera.orthographic((65, 65), near=0, far=2e6)
+    down = Camera.perspective((65, 65), eye=(0, 1, 0), target=(0, 0, -1), fov_y=90, near=0.5, far=100)
+
+    def quad(depths: tuple[float, float], half: float = 10, w: float = 1, coord: float = 0) -> Mesh:
+        points = [
+            (x, y, -depth, 1) for y in (-half, half) for x, depth in zip((-half, half), depths, strict=True)
+        ]
+        return Mesh(np.array(points) * w, _QUAD, fog_coords=coord)
+
+    floor = Mesh(np.array([(x, 0, z) for z in (40, -40) for x in (-40, 40)]), _QUAD)
+    spec, allowed, unspecified = (
+        "departs from the specification",
+        "an approximation that it allows",
+        "unspecified",
+    )
+    for case, rule, mesh, camera, fog in [
+        (
+            "FASTEST on a long edge",
+            "ignores the hint, as it may",
+            quad((1, 41)),
+            near,
+            Fog.exp(0.1, hint="fastest"),
+        ),
+        ("a floor crossing the eye plane", allowed, floor, down, Fog.exp(0.1)),
+        ("radial distance on one large quad", allowed, quad((10, 10)), near, Fog.exp(0.1, distance="radial")),
+        ("start == end, before the step", unspecified, quad((2, 2)), near, Fog.linear(3, 3)),
+        ("a negative fog coordinate", spec, quad((2, 2), coord=-4), near, Fog.exp(0.3, distance="coord")),
+        ("eye w other than 1", spec, quad((5, 5), w=2), near, Fog.exp(0.1)),
+        (
+            "linear from 1e6 to 1e6 + 3",
+            "loses precision",
+            quad((1e6 + 1,) * 2),
+            far,
+            Fog.linear(1e6, 1e6 + 3),
+        ),
+    ]:
+        right, ours = (
+            draw(mesh, camera, fog, output="factor")[32, 32] for draw in (reference.render, renderer.render)
+        )
+        theirs = (
+            float(_driver_factor(driver, mesh, camera, fog)[32, 32])
+            if driver and driver.can_draw(fog)
+            else None
+        )
+        yield Corner(case, rule, float(right), float(ours), theirs)

@@ -1,0 +1,153 @@
+"""Fog on existing pictures, on the fast path and the plain one."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from strategies import fogs
+
+from fogshade import Camera, Fog, FogError, Height, Renderer, Sun, reference
+from fogshade.gpu import renderer as renderer_module
+
+FOG = Fog.exp(0.1, color=(0.9, 0.5, 0.2))
+ATMOSPHERE = replace(
+    FOG, distance="radial", height=Height(0.2), sun=Sun((0, 0.2, -1), (0.4, 0.3, 0.1)), offset=1
+)
+TOLERANCE = {"uint8": 1, "uint16": 1, "float32": 1e-5}  # a level of rounding; float32 and the driver's exp()
+
+
+@pytest.fixture(scope="module", params=["fast", "plain"])
+def gpu(request):
+    with Renderer(fast_paths=request.param == "fast") as opened:
+        yield opened
+
+
+def picture(shape, dtype="uint8"):
+    random = np.random.default_rng(0)
+    color = random.random(shape) * (1 if dtype == "float32" else np.iinfo(dtype).max)
+    return color.astype(dtype), random.uniform(0.5, 30, shape[:2])
+
+
+def camera_for(color):
+    return Camera.perspective(color.shape[1::-1], (0, 2, 0), (1, 1.3, -5), fov_y=50, near=0.4)
+
+
+def check(gpu, color, depth, fog, camera=None):
+    ours, right = gpu.apply(color, depth, fog, camera), reference.apply(color, depth, fog, camera)
+    assert (ours.shape, ours.dtype) == (right.shape, right.dtype) == (color.shape, color.dtype)
+    assert ours.flags.c_contiguous and ours.flags.writeable
+    assert np.abs(ours.astype(float) - right).max() <= TOLERANCE[color.dtype.name]
+    return ours
+
+
+@pytest.mark.parametrize("dtype", TOLERANCE)
+@pytest.mark.parametrize("channels", [(), (1,), (3,), (4,)])
+def test_shape_dtype_and_alpha_are_kept(gpu, channels, dtype):
+    for size in ((1, 1), (7, 3), (13, 37)):
+        color, depth = picture(size + channels, dtype)
+        fogged = check(gpu, color, depth, ATMOSPHERE, camera_for(color))
+        if channels == (4,):
+            assert (fogged[..., 3] == color[..., 3]).all()
+
+
+@given(fogs)
+def test_any_fog_matches_the_reference(gpu, fog):
+    color, depth = picture((10, 15, 3))
+    depth[::3, ::2] = np.inf
+    fog = (
+        replace(fog, end=fog.start + 1) if abs(fog.end - fog.start) < 1 else fog
+    )  # a step may fall either way
+    check(gpu, color, depth, fog, camera_for(color))
+
+
+def test_the_closed_form(gpu):
+    for apply in (gpu.apply, reference.apply):
+        assert (apply(np.full((2, 3, 3), 255, np.uint8), 10, Fog.exp(0.1)) == round(255 / math.e)).all()
+        camera = Camera.from_intrinsics((3, 1), 1, 1, 1, 0)
+        f = apply(np.zeros((1, 3), np.uint8), 10.0, Fog.exp(0.1, distance="radial"), camera, output="factor")
+        assert f[0] == pytest.approx([0.2431, 0.3679, 0.2431], abs=5e-5)
+
+
+def test_an_orthographic_camera_has_parallel_rays(gpu):
+    color, depth = picture((9, 12, 3))
+    check(gpu, color, depth, ATMOSPHERE, Camera.orthographic((12, 9), (0, 5, 0), (0, 0, -9), height=8))
+
+
+@pytest.mark.parametrize(
+    ("fog", "f"), [(FOG, 0), (Fog.exp(0), 1), (Fog.linear(0, 9, max_opacity=0.75), 0.25)]
+)
+def test_zero_negative_nan_and_infinite_depth_are_sky(gpu, fog, f):
+    depth = np.array([[0, -1, np.nan, np.inf, -np.inf, 1e300]])
+    for apply in (gpu.apply, reference.apply):
+        assert (apply(np.zeros((1, 6), np.uint8), depth, fog, output="factor") == f).all()
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "uint16"])
+def test_clear_air_changes_no_bit(gpu, dtype):
+    color = np.arange(3 * 65536).reshape(256, 256, 3).astype(dtype)
+    assert (gpu.apply(color, 5.0, replace(FOG, density=0)) == color).all()
+
+
+def test_hdr_colour_is_not_clipped(gpu):
+    assert gpu.apply(np.full((1, 1, 3), 40, np.float32), 1.0, Fog.linear(0, 2))[0, 0, 0] == pytest.approx(20)
+
+
+def test_any_stride_works(gpu):
+    color, depth = picture((20, 30, 4))
+    check(gpu, color[::-2, ::3, 2::-1], depth.astype(np.float16)[::-2, ::3], FOG)
+    check(gpu, color.swapaxes(0, 1), depth.T[..., None], FOG)
+
+
+@pytest.mark.parametrize("shape", [(2, 70_001, 3), (70_001, 2, 3)])
+def test_pictures_past_the_texture_limit(gpu, shape):
+    check(gpu, *picture(shape), FOG)
+
+
+def test_tiles_keep_each_pixels_ray(gpu, monkeypatch):
+    monkeypatch.setattr(renderer_module, "_TILE_PIXELS", 150)
+    monkeypatch.setattr(gpu._engine.targets, "max_side", 17)
+    color, depth = picture((30, 40, 3))
+    check(gpu, color, depth, ATMOSPHERE, camera_for(color))
+
+
+@pytest.mark.parametrize("borrow", [False, True])
+def test_each_fog_comes_for_each_pair_even_if_the_source_reuses_its_arrays(gpu, borrow):
+    color, depth = picture((6, 5, 3))
+
+    def pairs():
+        for step in range(3):
+            depth[...] = 3 + step
+            yield color, depth
+
+    both = [FOG, Fog.linear(0, 9)]
+    results = [result.copy() for result in gpu.apply_many(pairs(), both, borrow=borrow)]
+    assert np.array_equal(results, [gpu.apply(color, 3.0 + step, fog) for step in range(3) for fog in both])
+
+
+def test_a_bad_pair_raises_after_the_good_ones(gpu):
+    color, depth = picture((4, 4, 3))
+    results = gpu.apply_many([(color, depth), (color, depth[:2])], FOG)
+    assert next(results).shape == color.shape
+    with pytest.raises(FogError, match="shape"):
+        next(results)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"depth": np.ones((4, 4), np.uint16)}, r"depth \* 0.001"),
+        ({"color": np.ones((4, 4, 3))}, "float32"),
+        ({"color": np.ones((4, 4, 2), np.uint8)}, "shape"),
+        ({"color": np.ones((0, 4, 3), np.uint8)}, "shape"),
+        ({"fog": ATMOSPHERE}, "needs the camera"),
+        ({"fog": None}, "must be a fogshade.Fog"),
+        ({"camera": Camera.perspective((5, 4))}, "camera size"),
+        ({"output": "depth"}, "output"),
+    ],
+)
+def test_bad_input_is_refused_with_advice(gpu, change, cause):
+    for apply in (gpu.apply, reference.apply):
+        with pytest.raises(FogError, match=cause):
+            apply(**{"color": np.ones((4, 4, 3), np.uint8), "depth": 1.0, "fog": FOG, **change})
