@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from .. import plots
 from ..errors import FogError
@@ -48,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
 def _fogs(args: argparse.Namespace, path: Path | None) -> Iterator[Fog]:
     """One for each --mode and --visibility. With nothing to go by, OpenGL's three modes."""
     shaped = path or any(getattr(args, name) is not None for name in _SHAPING)
-    modes = args.mode or ([None] if shaped else _CLASSIC_MODES)
+    modes: Any = args.mode or ([None] if shaped else _CLASSIC_MODES)
     used = {field for mode in modes for field in CURVE_FIELDS.get(mode, ())}
     for mode in modes:
         # A number that only another of the modes uses is meant for that one.

@@ -1,7 +1,6 @@
 """`fogshade render [SCENE] -o FILE`."""
 
 import argparse
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -141,8 +140,9 @@ def _check_replaceable(path: Path, args: argparse.Namespace, scene: Scene) -> No
     check_not_input(path, args.scene, args.fog)
     textures = [texture for mesh in scene.meshes if (texture := getattr(mesh, "texture", None)) is not None]
     if textures and path.is_file() and path.absolute().is_relative_to(Path(args.scene).absolute().parent):
-        old = None
-        with suppress(FogError):
+        try:
             old = as_rgb(read_image(path))[..., :3]
+        except FogError:
+            return
         if any(np.array_equal(old, texture[..., :3]) for texture in textures):
             raise FogError(f"{path} is a texture of {args.scene}. Choose another output.")

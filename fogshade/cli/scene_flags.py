@@ -4,10 +4,10 @@ import argparse
 import re
 from dataclasses import replace
 
-from .. import scenes
 from ..camera import Size, checked_size
 from ..errors import FogError
 from ..files.meshes import SUFFIXES
+from ..scenes import DEFAULT, NAMES, Scene, load
 from .fog_flags import add_fog_flags, numbers
 
 _VIEWPOINT_FLAGS = ("eye", "target", "fov", "span", "near", "far")
@@ -17,9 +17,9 @@ def add_scene_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "scene",
         nargs="?",
-        default=scenes.DEFAULT,
+        default=DEFAULT,
         metavar="SCENE",
-        help=f"{', '.join(scenes.NAMES)}, or a {', '.join(SUFFIXES)} file; default: {scenes.DEFAULT}",
+        help=f"{', '.join(NAMES)}, or a {', '.join(SUFFIXES)} file; default: {DEFAULT}",
     )
     parser.add_argument("--size", type=_size, metavar="WxH", help="in pixels, such as 1920x1080")
     add_fog_flags(parser)
@@ -32,12 +32,12 @@ def add_scene_flags(parser: argparse.ArgumentParser) -> None:
     add("--far", type=float, metavar="D")
 
 
-def chosen_scene(args: argparse.Namespace) -> scenes.Scene:
+def chosen_scene(args: argparse.Namespace) -> Scene:
     """The scene, seen as the camera flags ask."""
     given = {name: value for name in _VIEWPOINT_FLAGS if (value := getattr(args, name)) is not None}
     if "fov" in given and given.setdefault("span", None) is not None:
         raise FogError("--fov asks for a perspective view and --span for an orthographic one: give only one.")
-    scene = scenes.load(args.scene)
+    scene = load(args.scene)
     scene = replace(scene, viewpoint=replace(scene.viewpoint, **given))
     scene.camera()  # which checks near and far
     return scene

@@ -96,7 +96,7 @@ class Animation:
 
     def _mp4(self, scratch: Path, frames: Iterable[np.ndarray]) -> None:
         source = f"-f rawvideo -pix_fmt rgb24 -s {self.size[0]}x{self.size[1]} -r {self.fps} -i pipe:0"
-        # Players assume Rec. 709 of most video, where ffmpeg would convert by Rec. 601 and shift the fog's hue.
+        # Players mostly assume Rec. 709, and ffmpeg's own choice of Rec. 601 would shift the fog's hue.
         colors = "-vf scale=out_color_matrix=bt709 -colorspace bt709 -pix_fmt yuv420p"
         options = (
             f"-y -v error {source} {colors} -c:v libx264 -preset fast -crf 18 -movflags +faststart -f mp4"

@@ -30,6 +30,6 @@ def load(source: PathLike = DEFAULT) -> Scene:
         return _BUILT_IN[source]()
     if not Path(source).suffix:
         raise FogError(
-            f"a scene must be one of {', '.join(NAMES)}, or a {', '.join(SUFFIXES)} file; got {str(source)!r}."
+            f"a scene must be {', '.join(NAMES)}, or a {', '.join(SUFFIXES)} file; got {str(source)!r}."
         )
     return Scene.around(read_meshes(source))

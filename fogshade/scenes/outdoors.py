@@ -50,7 +50,7 @@ def landscape() -> Scene:
     def forest(at: np.ndarray, normals: np.ndarray) -> np.ndarray:
         # Farther woods are bluer, or a warm fog would turn them grey.
         return light.on(
-            mixed((0.03, 0.19, 0.22), (0.08, 0.27, 0.58), ease(0, 900, np.hypot(at[:, 0], at[:, 2]))), normals
+            mixed((0.03, 0.19, 0.22), (0.03, 0.25, 0.66), ease(0, 900, np.hypot(at[:, 0], at[:, 2]))), normals
         )
 
     def ground(at: np.ndarray, normals: np.ndarray) -> np.ndarray:

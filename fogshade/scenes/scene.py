@@ -60,7 +60,7 @@ class Scene:
         self, renderer: "Renderer", cameras: Any, fogs: Any, output: str = "color", **options: Any
     ) -> Iterator[np.ndarray]:
         """As the renderer's, but antialiased by default, and with an indexed scene's colours looked up."""
-        chosen = self.options(output) | {"samples": min(SAMPLES, renderer.max_samples)}
+        chosen: dict[str, Any] = self.options(output) | {"samples": min(SAMPLES, renderer.max_samples)}
         if "background" in options:
             chosen["sky"] = None
         if chosen["output"] == output:

@@ -1,4 +1,4 @@
-"""Generated ground and forest. Light is baked into the colours, so that shade can be cool and sunlight warm."""
+"""Generated ground and forest. Light is baked into the colours, so that shade is cool and sunlight warm."""
 
 import math
 from collections.abc import Callable

@@ -1,0 +1,163 @@
+"""The window's loop, its keys, and the files that it reads and writes."""
+
+import itertools
+import os
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+from slimgui import implot
+
+from ..camera import Size
+from ..errors import FogError
+from ..files.disk import read_bytes
+from ..files.images import write_image
+from ..fog import MAX_JSON_SIZE, Fog
+from ..gpu.renderer import Renderer
+from ..scenes import DEFAULT, Scene, load
+from . import code, overlays, panel, theme
+from .controls import Controls
+from .painter import Painter
+from .stage import Stage
+from .window import Window
+
+SIZE = 1280, 720
+_SETTLING = 0.25  # seconds without a change, after which a picture counts as still
+# After an event, frames go on for long enough to settle and to show a tooltip. Then the window rests.
+_LIVELY_FRAMES, _LIVELY_WAIT, _RESTING_WAIT = 40, 1 / 60, 0.5
+
+
+class Viewer:
+    """Opens the window. `run` keeps it until the user quits; `controls` holds what they have set."""
+
+    def __init__(self, scene: Scene, name: str = DEFAULT, fog: Fog | None = None, size: Size = SIZE) -> None:
+        self.controls = Controls(name, scene, fog or scene.fog, scene.viewpoint)
+        self._shown: tuple[object, float] = None, 0.0  # what was last drawn, and since when
+        with ExitStack() as cleanup:
+            self.window = Window(size, self._key, self.drop, cleanup)
+            self.renderer = cleanup.enter_context(Renderer(ctx=self.window.ctx, tunable=True))
+            self.stage, self._painter = Stage(self.window.ctx, self.renderer), Painter(self.window.ctx)
+            cleanup.callback(implot.destroy_context, implot.create_context())
+            self._code_font = theme.apply()
+            self._cleanup = cleanup.pop_all()
+
+    def __enter__(self) -> "Viewer":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._cleanup.close()
+
+    @property
+    def picture_size(self) -> Size:
+        """In pixels: the window without its panel."""
+        width, height = self.window.pixels
+        return max(width - round(panel.WIDTH * self.window.scale), 1), max(height, 1)
+
+    def run(self) -> None:
+        while not self.window.closing:
+            self.step(_LIVELY_WAIT if self.window.quiet_frames < _LIVELY_FRAMES else _RESTING_WAIT)
+
+    def step(self, wait: float = 0) -> None:
+        """One turn of the loop, which waits this many seconds at most for an event."""
+        self.window.wait(wait)
+        if self.window.visible:
+            self.draw()
+            self.window.swap()
+        # A new box is laid out in one frame and seen in the next.
+        if self.controls.opening and self.window.quiet_frames >= 2:
+            self._open(self.controls.opening)
+
+    def draw(self) -> None:
+        """Lays out the widgets, which take the input, and then draws the picture with them over it."""
+        controls, pixels, scale = self.controls, self.picture_size, self.window.scale
+        size = pixels[0] / scale, pixels[1] / scale
+        self.window.new_frame()
+        reading = None
+        if cursor := overlays.steer(controls, size):
+            reading = self.stage.probe(controls, pixels, (int(cursor[0] * scale), int(cursor[1] * scale)))
+            overlays.readout(controls, reading, size)
+        panel.draw(controls, reading, *size)
+        overlays.toolbar(controls)
+        overlays.legend(controls, size)
+        if controls.code:
+            code.draw(controls, size, self._code_font, self.window.copy)
+        if controls.help:
+            overlays.help_(size)
+        overlays.message(controls, size)
+
+        screen = self.window.ctx.screen
+        screen.clear(*theme.PANEL)
+        self.stage.show(controls, pixels, screen, self._still(pixels))
+        self._painter.paint()
+
+    def drop(self, paths: list[str]) -> None:
+        """Opens the first of the files dropped on the window."""
+        if paths:
+            self.controls.ask_to_open(paths[0])
+
+    def _still(self, size: Size) -> bool:
+        controls, now = self.controls, time.monotonic()
+        if self._shown[0] != (content := (controls.scene, controls.viewpoint, controls.fog, size)):
+            self._shown = content, now
+        return now - self._shown[1] > _SETTLING
+
+    def _key(self, key: str) -> None:
+        controls = self.controls
+        if switch := {"w": "wireframe", "c": "code", "?": "help"}.get(key):
+            setattr(controls, switch, not getattr(controls, switch))
+        elif key == "r":
+            controls.viewpoint = controls.scene.viewpoint
+        elif action := {
+            "m": controls.next_mode,
+            "h": controls.next_hint,
+            "v": controls.next_view,
+            "s": self._save,
+        }.get(key):
+            action()
+
+    def _open(self, name: str) -> None:
+        controls = self.controls
+        controls.opening, self.window.quiet_frames = None, 0
+        try:
+            if name.lower().endswith(".json"):
+                controls.fog = Fog.from_json(read_bytes(name, MAX_JSON_SIZE))
+            else:
+                scene = load(name)
+                scene.render(self.renderer, scene.camera((1, 1)))  # the device may refuse what the file holds
+                controls.enter(name, scene)
+            controls.say("", seconds=0)
+        except (FogError, MemoryError) as error:
+            self._report(str(error) or f"{name} does not fit in memory.", is_error=True)
+
+    def _save(self) -> None:
+        picture = self.stage.picture(self.controls, self.picture_size)
+        names = (f"fogshade-{number:03d}.png" for number in itertools.count(1))
+        path = Path(next(itertools.filterfalse(os.path.lexists, names)))
+        try:
+            write_image(path, picture)
+        except FogError as error:
+            self._report(str(error), is_error=True)
+        else:
+            self._report(f"Saved {path}")
+
+    def _report(self, text: str, is_error: bool = False) -> None:
+        self.controls.say(text, is_error)
+        print(text, file=sys.stderr)
+
+
+def frame_times(frames: int = 120, scene: str = DEFAULT, size: Size = SIZE) -> list[float]:
+    """Seconds that each turn of the real loop takes while the camera makes one orbit. Needs a display.
+
+    Every frame draws the scene anew, with the panel, and is swapped with no wait for the monitor.
+    """
+    warm_up, times = 5, []
+    with Viewer(load(scene), scene, size=size) as viewer:
+        viewer.window.set_vsync(False)
+        for _ in range(warm_up + frames):
+            start = time.perf_counter()
+            viewer.controls.viewpoint = viewer.controls.viewpoint.orbited(360 / (warm_up + frames))
+            viewer.step()
+            viewer.window.ctx.finish()
+            times.append(time.perf_counter() - start)
+    return times[warm_up:]

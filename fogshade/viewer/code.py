@@ -1,0 +1,62 @@
+"""The live code for the current fog, with a button that copies it."""
+
+import shlex
+from collections.abc import Callable
+from functools import lru_cache
+
+from slimgui import imgui
+
+from ..errors import FogError
+from ..fog import Fog
+from ..scenes import Viewpoint
+from ..shading.exports import TARGETS, export
+from ..shading.spelling import flag_value
+from . import theme, widgets
+from .controls import Controls
+from .theme import MARGIN
+from .widgets import Point, box
+
+CODE_TARGETS = (*(target for target in TARGETS if target != "vectors"), "command")
+
+
+def command(name: str, viewpoint: Viewpoint) -> str:
+    """The command that draws this view with no window, once the fog is in fog.json."""
+    words = ["fogshade", "render", name, "-o", "fog.png", "--fog", "fog.json"]
+    for field in ("eye", "target", "span" if viewpoint.span else "fov", "near", "far"):
+        if (value := getattr(viewpoint, field)) is not None:
+            words += [f"--{field}", flag_value(value)]
+    return widgets.printable(shlex.join(words))
+
+
+@lru_cache(maxsize=1)
+def _source(fog: Fog, target: str) -> tuple[str, bool]:
+    """The text, and whether it is code rather than the reason why there is none."""
+    try:
+        return export(fog, target), True
+    except FogError as error:
+        return str(error), False
+
+
+def draw(controls: Controls, size: Point, font: imgui.Font, copy: Callable[[str], None]) -> None:
+    shape = min(size[0] - 2 * MARGIN, 760), 0.46 * size[1]
+    with box("code", (size[0] - MARGIN, size[1] - MARGIN), shape, pivot=(1, 1)):
+        imgui.set_next_item_width(130)
+        controls.target = widgets.menu("target", CODE_TARGETS, controls.target) or controls.target
+        if controls.target == "command":
+            text, is_code = command(controls.name, controls.viewpoint), True
+        else:
+            text, is_code = _source(controls.fog, controls.target)
+        imgui.same_line()
+        with widgets.greyed(not is_code):
+            if imgui.button("copy"):
+                copy(text)
+                controls.say("Copied.")
+        imgui.begin_child("source", window_flags=imgui.WindowFlags.HORIZONTAL_SCROLLBAR)
+        imgui.push_font(font, theme.CODE_SIZE)
+        imgui.push_style_var(imgui.StyleVar.ITEM_SPACING, (0, 1))
+        for line in text.splitlines():
+            is_comment = line.lstrip().startswith(("//", "# ", "/*"))
+            imgui.text_colored(theme.FAINT if is_comment else theme.TEXT if is_code else theme.ERROR, line)
+        imgui.pop_style_var()
+        imgui.pop_font()
+        imgui.end_child()

@@ -1,0 +1,96 @@
+"""Everything that the user can set. The panel and the keys write it, and the stage reads it."""
+
+import math
+import time
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from ..errors import FogError
+from ..fog import HINTS, Fog, Mode
+from ..scenes import Scene, Viewpoint
+
+T = TypeVar("T")
+
+VIEWS = ("result", "compare", "difference", "factor")
+MODE_ORDER: tuple[Mode, ...] = ("linear", "exp", "exp2", "smoothstep", "off")
+PARTS = ("height", "sun", "cue_color")  # the fields that may be None
+
+
+@dataclass
+class Message:
+    text: str = ""
+    is_error: bool = False
+    until: float = 0.0  # on the monotonic clock
+
+
+@dataclass
+class Controls:
+    name: str  # of the scene: a built-in one, or a path
+    scene: Scene
+    fog: Fog
+    viewpoint: Viewpoint
+    view: str = VIEWS[0]
+    wireframe: bool = False
+    divider: float = 0.5  # the share of the compare view that FASTEST has
+    gain: float = 4.0  # of the difference view
+    code: bool = False
+    target: str = "opengl"
+    help: bool = False
+    message: Message = field(default_factory=Message)
+    opening: str | None = None  # a scene to load, once a frame has said so
+    tuned: dict[str, Fog] = field(default_factory=dict)  # each earlier scene's fog, as it was left
+    parked: dict[str, Any] = field(default_factory=dict)  # the PARTS that have been switched off
+
+    def say(self, text: str, is_error: bool = False, seconds: float = 3) -> None:
+        self.message = Message(text, is_error, time.monotonic() + (10 if is_error else seconds))
+
+    def ask_to_open(self, name: str) -> None:
+        self.opening = name
+        self.say(f"Opening {name}", seconds=math.inf)
+
+    def enter(self, name: str, scene: Scene) -> None:
+        self.tuned[self.name] = self.fog
+        self.name, self.scene, self.viewpoint = name, scene, scene.viewpoint
+        self.fog, self.parked = self.tuned.get(name, scene.fog), {}
+
+    def change(self, part: str | None = None, /, **fields: Any) -> None:
+        """Sets fields of the fog, or of its height or sun. A value that is refused changes nothing."""
+        try:
+            if part:
+                fields = {part: replace(getattr(self.fog, part), **fields)}
+            self.fog = replace(self.fog, **fields)
+        except FogError as error:
+            self.say(str(error), is_error=True)
+
+    def switch(self, part: str, first: Any) -> None:
+        """Turns one of PARTS off, or on again as it was; the first time, as `first`."""
+        if current := getattr(self.fog, part):
+            self.parked[part] = current
+        self.change(**{part: None if current else self.parked.get(part, first)})
+
+    def next_mode(self) -> None:
+        self.change(mode=_after(self.fog.mode, MODE_ORDER))
+
+    def next_hint(self) -> None:
+        self.change(hint=_after(self.fog.hint, HINTS))
+
+    def next_view(self) -> None:
+        self.view = _after(self.view, VIEWS)
+
+    @property
+    def compares(self) -> bool:
+        return self.view in ("compare", "difference")
+
+    @property
+    def fogs(self) -> list[Fog]:
+        """The fog that is shown; or where the view compares them, its FASTEST and then its NICEST."""
+        return [replace(self.fog, hint=hint) for hint in HINTS[::-1]] if self.compares else [self.fog]
+
+    @property
+    def reach(self) -> float:
+        """The distances that matter in this scene run up to about here. It sizes the sliders and the plot."""
+        return 1.0 if self.fog.distance == "window_z" else self.scene.fog.end
+
+
+def _after(current: T, order: tuple[T, ...]) -> T:
+    return order[(order.index(current) + 1) % len(order)]

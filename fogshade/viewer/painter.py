@@ -1,0 +1,68 @@
+"""Draws Dear ImGui's triangles through moderngl."""
+
+import ctypes
+import math
+
+import moderngl
+from slimgui import imgui
+
+from ..shading import source
+
+
+def program(ctx: moderngl.Context, vertex: str, fragment: str, header: str = "") -> moderngl.Program:
+    """From two files under shaders/."""
+    vertex, fragment = (f"#version 330 core\n{header}\n{source.read(name)}" for name in (vertex, fragment))
+    return ctx.program(vertex, fragment)
+
+
+class Painter:
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self._ctx = ctx
+        self._program = program(ctx, "viewer/gui.vert", "viewer/gui.frag")
+        self._vertices, self._indices = (ctx.buffer(reserve=64, dynamic=True) for _ in range(2))
+        layout = [(self._vertices, "2f 2f 4f1", "in_position", "in_uv", "in_color")]
+        self._array = ctx.vertex_array(self._program, layout, self._indices, imgui.INDEX_SIZE)
+        self._atlases: dict[int, moderngl.Texture] = {}
+        imgui.get_io().backend_flags |= imgui.BackendFlags.RENDERER_HAS_TEXTURES
+
+    def paint(self) -> None:
+        """Ends ImGui's frame, and draws it over the window."""
+        imgui.render()
+        data, screen = imgui.get_draw_data(), self._ctx.screen
+        for atlas in data.textures or ():
+            self._update(atlas)
+        (width, height), scale = imgui.get_io().display_size, data.framebuffer_scale[0]
+        rows = round(height * scale)
+        screen.viewport = 0, 0, round(width * scale), rows
+        self._program["u_size"] = width, height
+        self._ctx.enable_only(moderngl.BLEND)
+        for shapes in data.commands_lists:
+            _fill(self._vertices, shapes.vtx_buffer_data, shapes.vtx_buffer_size * imgui.VERTEX_SIZE)
+            _fill(self._indices, shapes.idx_buffer_data, shapes.idx_buffer_size * imgui.INDEX_SIZE)
+            for command in shapes.commands:
+                left, top, right, bottom = (math.floor(side * scale) for side in command.clip_rect)
+                if right > left and bottom > top:
+                    screen.scissor = left, rows - bottom, right - left, bottom - top
+                    self._atlases[command.tex_ref.get_tex_id()].use()
+                    self._array.render(vertices=command.elem_count, first=command.idx_offset)
+        screen.scissor = None  # type: ignore[assignment]
+
+    def _update(self, atlas: imgui.TextureData) -> None:
+        """ImGui adds glyphs to its atlas as they are first needed, at the screen's own resolution."""
+        status = imgui.TextureStatus
+        if atlas.status == status.WANT_CREATE:
+            texture = self._ctx.texture((atlas.width, atlas.height), 4)
+            self._atlases[texture.glo] = texture
+            atlas.set_tex_id(texture.glo)
+        if atlas.status in (status.WANT_CREATE, status.WANT_UPDATES):
+            self._atlases[atlas.get_tex_id()].write(atlas.get_pixels())
+            atlas.set_status(status.OK)
+        elif atlas.status == status.WANT_DESTROY and atlas.unused_frames:
+            self._atlases.pop(atlas.get_tex_id()).release()
+            atlas.set_tex_id(0)
+            atlas.set_status(status.DESTROYED)
+
+
+def _fill(buffer: moderngl.Buffer, address: int, size: int) -> None:
+    buffer.orphan(size)
+    buffer.write(ctypes.string_at(address, size))
