@@ -1,6 +1,7 @@
 """From a file's bytes to its stored values. The content tells the format, whatever the file is called."""
 
 import io
+import logging
 import math
 import re
 import struct
@@ -17,6 +18,10 @@ EXR_MAGIC = b"\x76\x2f\x31\x01"
 
 # PFM, and PGM or PPM with more than 8 bits: a few words, then raw values.
 _RAW_HEADER = re.compile(rb"P([Ff56])" + rb"(?:\s|#[^\n]*\n)+([-+.\deE]+)" * 3 + rb"\r?\s")
+
+# These log remarks on metadata that is not used here, such as colour profiles. Real faults are raised.
+for _library in ("imagecodecs", "tifffile"):
+    logging.getLogger(_library).addHandler(logging.NullHandler())
 
 
 def check_size(*shape: int) -> None:

@@ -141,8 +141,10 @@ def _chosen(names: Collection[str], channel: str | None) -> str:
 
 
 def _one_channel(stored: np.ndarray) -> np.ndarray:
-    while stored.ndim > 2 and len(stored) == 1 and not (stored.ndim == 3 and stored.shape[2] <= 4):
-        stored = stored[0]  # a network's batch and channel axes
+    if stored.ndim == 4 and stored.shape[:2] == (1, 1):  # a network's batch and channel axes
+        stored = stored[0, 0]
+    while stored.ndim > 2 and len(stored) == 1 and (stored.ndim > 3 or stored.shape[2] > 4):
+        stored = stored[0]
     if stored.ndim == 3 and 0 < stored.shape[2] <= 4:
         grey = stored[..., 0]
         if stored.shape[2] >= 3 and not all(

@@ -13,7 +13,7 @@ import numpy as np
 from ...errors import FogError
 from .sidecars import decode_texture, read_sidecar
 
-MAX_ELEMENTS = 1 << 28  # of one accessor; five million triangles have 15 million indices
+MAX_UNSTORED = 1 << 22  # elements that cost the file no bytes; the rest are bounded by its size
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -49,9 +49,11 @@ class Document:
         accessor = self.item("accessors", index)
         dtype = np.dtype(_COMPONENTS[accessor["componentType"]])
         count, width = accessor["count"], _WIDTHS[accessor["type"]]
-        if not 0 <= count <= MAX_ELEMENTS:
-            raise FogError(f"an accessor may have {MAX_ELEMENTS:,} elements; got {count:,}.")
         stored = "bufferView" in accessor
+        if count > MAX_UNSTORED and not stored:
+            raise FogError(
+                f"an accessor with no buffer view may have {MAX_UNSTORED:,} elements; got {count:,}."
+            )
         values = self._rows(accessor, dtype, count, width) if stored else np.zeros((count, width), dtype)
         if sparse := accessor.get("sparse"):
             where = self._rows(

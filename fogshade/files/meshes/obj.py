@@ -15,9 +15,10 @@ import numpy as np
 from ...errors import FogError
 from ...mesh import Mesh
 from .mtl import Materials
-from .surfaces import fans, lit_mesh, ranks
+from .surfaces import lit_mesh, ranks, triangulate
 
 _NEWLINE, _SPACE, _SLASH = b"\n /"
+_SPARE_VERTICES = 16  # a hand-typed file may leave a few unused
 
 
 class _Lines:
@@ -26,8 +27,9 @@ class _Lines:
     def __init__(self, data: bytes) -> None:
         if b"\0" in data[:1000]:
             raise ValueError("it is not UTF-8 text")
-        data = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        data = re.sub(rb"\n[ \t]+", b"\n", b"\n" + data.replace(b"\\\n", b" ") + b"\n" * 8)
+        data = b"".join([b"\n", data.removeprefix(codecs.BOM_UTF8), b"\n" * 8])  # room to look ahead
+        for pattern, plain in ((rb"\r\n?", b"\n"), (rb"\\\n", b" "), (rb"\n[ \t]+", b"\n")):
+            data = re.sub(pattern, plain, data)
         self._chars = np.frombuffer(data, np.uint8, offset=1)
         self._starts = np.flatnonzero(np.frombuffer(data, np.uint8) == _NEWLINE)
         self._lengths = np.diff(self._starts)
@@ -128,13 +130,13 @@ def _vertices(corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return corners[samples], numbers
 
 
-def _elements(lines: _Lines) -> Iterator[tuple[str, str, np.ndarray]]:
+def _elements(lines: _Lines, positions: np.ndarray) -> Iterator[tuple[str, str, np.ndarray]]:
     """For each primitive and material in use: both names, and the (v, vt, vn) of its corners."""
     names, materials = np.unique(["", *lines.arguments("usemtl")], return_inverse=True)
     for word, primitive, least in (("f", "triangles", 3), ("l", "lines", 2), ("p", "points", 1)):
         corners, owners, sizes = _corners(lines, word, least)
         if word == "f":
-            elements = fans(sizes)
+            elements = triangulate(positions, corners[:, 0] - 1, sizes)
         else:
             elements = np.flatnonzero(ranks(sizes) >= least - 1)[:, None] + np.arange(1 - least, 1)
         used = materials[np.searchsorted(lines.where("usemtl"), owners[elements[:, 0]])]
@@ -151,9 +153,17 @@ def read(data: bytes, folder: Path) -> Iterator[Mesh]:
     normals = _table(lines, "vn", 3, (0, 0, 0))
     positions, colors = points[:, :3], points[:, 3:] / (255 if (points[:, 3:] > 2).any() else 1)
     painted = (colors != 1).any()
-    groups = list(_elements(lines))
+    groups = list(_elements(lines, positions))
     if not groups and len(uvs):
         raise ValueError("it has texture coordinates but no faces")
+    if not data.endswith((b"\n", b"\r")):  # OBJ states no length, so this is the best sign of truncation
+        stranded = np.ones(len(positions), bool)
+        for _, _, corners in groups:
+            stranded[corners[:, 0] - 1] = False
+        if stranded.sum() > _SPARE_VERTICES:
+            raise ValueError(
+                f"its last line has no newline, and no face uses {stranded.sum():,} of its vertices"
+            )
     if not groups:
         yield Mesh(positions, colors=colors, primitive="points")
 

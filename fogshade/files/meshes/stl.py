@@ -16,7 +16,7 @@ _HEADER, _FACET = 84, 50  # bytes
 def read(data: bytes, folder: Path) -> Iterator[Mesh]:
     count = int.from_bytes(data[_HEADER - 4 : _HEADER], "little")
     size = _HEADER + _FACET * count
-    if count and size <= len(data):  # text in the count's place would claim gigabytes
+    if size <= len(data):  # text in the count's place would claim gigabytes
         solids = [stl.load_stl_binary(io.BytesIO(data[:size]))]
     elif b"\0" in data.rstrip(b"\0"):
         raise ValueError(
@@ -31,7 +31,8 @@ def read(data: bytes, folder: Path) -> Iterator[Mesh]:
 def _text_solids(text: str) -> list[dict]:
     if not re.search(r"endsolid.*[\s\0\x1a]*\Z", text[-1000:]):
         raise ValueError("it does not end with endsolid")
-    loaded = stl.load_stl_ascii(io.StringIO(re.sub(r"solid.*", "solid", text)))  # a name may hold keywords
+    # A solid's name may hold keywords, and normals are made anew.
+    loaded = stl.load_stl_ascii(io.StringIO(re.sub(r"solid.*", "solid", text).replace("normal", "")))
     solids = list(loaded["geometry"].values()) if "geometry" in loaded else [loaded]
     if sum(len(solid["vertices"]) for solid in solids) != 3 * text.count("endfacet"):
         raise ValueError("a facet does not have three whole vertices")

@@ -18,11 +18,36 @@ def ranks(sizes: np.ndarray) -> np.ndarray:
     return np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
 
 
-def fans(sizes: np.ndarray) -> np.ndarray:
-    """(M, 3) corner numbers that cut polygons into triangles, the corners of each polygon being in a row."""
-    first = np.repeat(np.cumsum(sizes) - sizes, sizes - 2)
-    second = first + ranks(sizes - 2) + 1
-    return np.column_stack([first, second, second + 1])
+def triangulate(positions: np.ndarray, corners: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Cuts polygons, whose vertex numbers follow each other in `corners`, into (M, 3) indices of `corners`.
+
+    Each gives its size - 2 triangles: a fan, unless that would fold over itself.
+    """
+    starts, counts = np.cumsum(sizes) - sizes, sizes - 2
+    first = starts.repeat(counts)
+    second = first + ranks(counts) + 1
+    triangles = np.column_stack([first, second, second + 1])
+    if len(triangles) == len(sizes):
+        return triangles
+    a, b, c = (positions.take(corners[column], axis=0) for column in triangles.T)
+    faces, rows = np.cross(b - a, c - a), np.cumsum(counts) - counts
+    normals = np.add.reduceat(faces, rows)
+    folded = np.einsum("ij,ij->i", faces, normals.repeat(counts, axis=0)) < 0
+    for polygon in np.flatnonzero(np.logical_or.reduceat(folded, rows)):
+        start, row = starts[polygon], rows[polygon]
+        ears = _ears(positions[corners[start : start + sizes[polygon]]], normals[polygon])
+        triangles[row : row + counts[polygon]] = start  # points in line leave some triangles empty
+        triangles[row : row + len(ears)] += ears
+    return triangles
+
+
+def _ears(outline: np.ndarray, normal: np.ndarray) -> np.ndarray:
+    from mapbox_earcut import triangulate_float64
+
+    axis = np.abs(normal).argmax()
+    plane = [(axis + 1) % 3, (axis + 2) % 3][:: 1 if normal[axis] > 0 else -1]  # keeps the winding
+    flat = np.ascontiguousarray(outline[:, plane], np.float64)
+    return triangulate_float64(flat, np.array([len(flat)], np.uint32)).reshape(-1, 3)
 
 
 def lit_mesh(positions: np.ndarray, triangles: np.ndarray, **fields: Any) -> Mesh:
