@@ -108,12 +108,12 @@ def _run_pair(args: argparse.Namespace, pair: Pair, recipe: Recipe) -> int:
 def _run_folders(args: argparse.Namespace, folders: Pair, recipe: Recipe) -> int:
     fogs, note = _fogs(args, recipe, lambda: find_pairs(*folders)[0])
     options = {name: getattr(args, name) for name in ("format", "threads", "scheduler", "device")}
-    progress = _Progress()
+    progress = _Progress(note)
     try:
         summary = fog_folders(*folders, args.out, fogs, recipe, progress=progress.show, **options)
     finally:
         progress.close()
-    _say(note, _holes_note(args, summary.holes))
+    _say(_holes_note(args, summary.holes))
     unpaired = len(summary.problems) - summary.failed
     others = {"already done": summary.skipped, "failed": summary.failed, "unpaired": unpaired}
     rest = "".join(f", {count:,} {state}" for state, count in others.items() if count)
@@ -124,16 +124,17 @@ def _run_folders(args: argparse.Namespace, folders: Pair, recipe: Recipe) -> int
 class _Progress:
     """Each problem as it comes, above a bar that a log file gets only now and then."""
 
-    def __init__(self) -> None:
+    def __init__(self, heading: str) -> None:
         from tqdm import tqdm
 
         pace = {} if sys.stderr.isatty() else {"mininterval": 10, "maxinterval": 60, "delay": 2}
         self._open = partial(tqdm, unit="pair", leave=False, **pace)
         self._bar: tqdm | None = None
-        self._told = 0
+        self._heading, self._told = heading, 0
 
     def show(self, summary: Summary) -> None:
         if self._bar is None:
+            _say(self._heading)
             self._bar = self._open(total=summary.pairs, initial=summary.skipped)
         for problem in summary.problems[self._told :]:
             if sys.stderr.isatty():

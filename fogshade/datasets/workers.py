@@ -43,9 +43,11 @@ def local_workers(recipe: Recipe, threads: int | None, device: int | None) -> It
 def cluster_workers(recipe: Recipe, address: str, device: int | None) -> Iterator[Workers]:
     try:
         from distributed import Client
+        from distributed.comm import get_address_host
     except ImportError:
         raise FogError("--scheduler needs Dask: pip install 'fogshade[cluster]'.") from None
     try:
+        get_address_host(address)  # Client would hang on a malformed address
         client = Client(address, timeout=CLUSTER_WAIT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise FogError(f"cannot reach a Dask scheduler at {address}: {error}.") from None
