@@ -37,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     expected, actual = args.expected, args.actual
+    compare([[0.0]], [[0.0]], args.tolerance, args.outliers)  # a bad flag is said once, not for each file
     if expected.exists() and actual.exists() and expected.is_dir() != actual.is_dir():
         raise FogError(f"EXPECTED and ACTUAL must be two files or two folders; got {expected} and {actual}.")
     if not (expected.is_dir() or actual.is_dir()):
