@@ -63,7 +63,7 @@ def add_fog_flags(parser: argparse.ArgumentParser, several: bool = False) -> Non
 
 def read_fog_file(path: Path) -> tuple[Fog, dict[str, str]]:
     """The fog in a JSON file or in legacy source, and its fields that are known only at run time."""
-    if path.suffix.lower() == ".json":
+    if path.suffix.lower() in (".json", ".fog"):
         data = read_bytes(path, MAX_JSON_SIZE)
         try:
             return Fog.from_json(data), {}
@@ -74,7 +74,9 @@ def read_fog_file(path: Path) -> tuple[Fog, dict[str, str]]:
     result = port_file(path)
     for note in result.notes:
         print(note, file=sys.stderr)
-    return result.fog, dict(result.unresolved)
+    if len(result.details) > 1:
+        print(f"{path}: using the first of its fog states. `fogshade port` lists them.", file=sys.stderr)
+    return result.fog, result.details[0].unresolved
 
 
 def open_fog(args: argparse.Namespace, default: Fog | None = None) -> tuple[Fog, dict[str, str]]:

@@ -1,6 +1,5 @@
 """Direct3D 9's fog state. Direct3D 7 and 8 have the same render states, with the same numbers."""
 
-import struct
 from numbers import Integral, Real
 from reprlib import repr as brief
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from .. import checks
 from ..errors import FogError
 from ..fog import Distance, Fog, Mode
+from .floats import bits_float, float_bits
 
 D3DRS_FOGENABLE = 28
 D3DRS_FOGCOLOR = 34
@@ -28,16 +28,6 @@ FALSE, TRUE = 0, 1
 MODES: dict[int, Mode] = {D3DFOG_EXP: "exp", D3DFOG_EXP2: "exp2", D3DFOG_LINEAR: "linear"}
 FLOAT_STATES = {D3DRS_FOGSTART: 0.0, D3DRS_FOGEND: 1.0, D3DRS_FOGDENSITY: 1.0}  # with their defaults
 DWORD_MAX = 0xFFFFFFFF
-
-
-def float_bits(value: float) -> int:
-    """The DWORD that holds a float: *(DWORD *)&value."""
-    return struct.unpack("<I", struct.pack("<f", value))[0]
-
-
-def bits_float(dword: int) -> float:
-    """The float that a DWORD holds: *(float *)&dword."""
-    return struct.unpack("<f", struct.pack("<I", dword & DWORD_MAX))[0]
 
 
 def D3DCOLOR_ARGB(a: int, r: int, g: int, b: int) -> int:

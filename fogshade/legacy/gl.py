@@ -114,7 +114,7 @@ def _call(method: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _real(value: Any) -> float:
-    if not isinstance(value, float | int | Real):
+    if not isinstance(value, (float, int, Real)):
         raise FogError(f"a fog parameter must be a number; got {brief(value)}.")
     if not abs(value if isinstance(value, int) else float(value)) <= checks.FLOAT32_MAX:
         raise GLError("the value must be finite and fit a 32-bit float", GL_INVALID_VALUE)
@@ -122,9 +122,9 @@ def _real(value: Any) -> float:
 
 
 def _one_of(what: str, value: Any, known: Any) -> int:
-    if not isinstance(value, int | Real) or value not in known:
-        raise GLError(f"{what} must be {' or '.join(NAMES[enum] for enum in known)}", GL_INVALID_ENUM)
-    return int(value)
+    if isinstance(value, (int, float, Real)) and value in known:
+        return int(float(value))
+    raise GLError(f"{what} must be {' or '.join(NAMES[enum] for enum in known)}", GL_INVALID_ENUM)
 
 
 def _rounded(value: float) -> int:
@@ -271,7 +271,7 @@ class GLState:
             GL_ATTRIB_STACK_DEPTH: len(self._stack),
             GL_MAX_ATTRIB_STACK_DEPTH: STACK_SIZE,
         }
-        value = known[_one_of("pname", pname, known)]
+        value: Any = known[_one_of("pname", pname, known)]
         return tuple(map(channel, value)) if pname == GL_FOG_COLOR else scalar(value)
 
     def _fog(self, pname: int, params: Any, kind: str, vector: bool = True) -> None:

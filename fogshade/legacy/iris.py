@@ -52,7 +52,7 @@ class IrisState:
         curve, hint = MODES[mode]
         names = ("start", "end") if curve == "linear" else ("density",)
         try:
-            *numbers, red, green, blue = (params[at] for at in range(len(names) + 3))  # type: ignore[index]
+            *numbers, red, green, blue = (params[at] for at in range(len(names) + 3))
         except (TypeError, LookupError):
             wanted = ", ".join((*names, "r", "g", "b"))
             raise FogError(f"fogvertex({NAMES[mode]}) needs ({wanted}); got {brief(params)}.") from None

@@ -1,0 +1,72 @@
+"""`fogshade port FILE`."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+from .. import checks
+from ..files.disk import check_not_input, write_bytes
+from ..legacy.porting import Ported, port_file, port_stream
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="C, C++, Java, C#, Python or an apitrace dump; - for standard input")
+    add(
+        "--to",
+        type=str.lower,
+        default="summary",
+        metavar="TARGET",
+        help="summary (the default); report, which is every state and note as JSON; or one state as json,"
+        " python or any other target of `fogshade export`",
+    )
+    add("--state", type=int, metavar="N", help="which state to write, where the code has several; default 1")
+    add("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.to not in ("summary", "report"):
+        from ..shading.exports import TARGETS
+
+        checks.choice("--to", args.to, ("summary", "report", *TARGETS))
+    result = port_stream(sys.stdin.buffer, "<stdin>") if args.file == "-" else port_file(args.file)
+    count = len(result.details)
+    if args.state is not None:
+        result = Ported([result.details[checks.integer("--state", args.state, 1, count) - 1]], result.notes)
+    text = (
+        result.summary()
+        if args.to == "summary"
+        else _report(result)
+        if args.to == "report"
+        else _export(result, args.to)
+    )
+    if args.output:
+        check_not_input(args.output, None if args.file == "-" else args.file)
+        write_bytes(args.output, text.encode())
+    else:
+        sys.stdout.write(text)
+    for note in result.notes:
+        print(note, file=sys.stderr)
+    if len(result.details) > 1 and args.to not in ("summary", "report"):
+        print(f"This is state 1 of {count:,}. --state picks another.", file=sys.stderr)
+    return 0
+
+
+def _report(result: Ported) -> str:
+    states = [vars(state) | {"fog": json.loads(state.fog.to_json())} for state in result.details]
+    return json.dumps({"states": states, "notes": [vars(note) for note in result.notes]}, indent=2) + "\n"
+
+
+def _export(result: Ported, target: str) -> str:
+    """In a shader, a run-time value stays a uniform. Elsewhere it has a stand-in, which is pointed out."""
+    from ..shading.exports import SHADER_TARGETS, export
+
+    state = result.details[0]
+    if target in SHADER_TARGETS:
+        return export(state.fog, target, unresolved=state.unresolved)
+    for name, expression in state.unresolved.items():
+        print(
+            f"{name} is known only at run time, as {expression}. The output has a stand-in.", file=sys.stderr
+        )
+    return export(state.fog, target)

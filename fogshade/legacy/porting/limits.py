@@ -1,0 +1,20 @@
+"""What the porter accepts. Past a MAX_ it refuses; past the others it reports values as known at run time."""
+
+MAX_SOURCE_SIZE = 8 << 20  # about 200,000 lines
+MAX_TRACE_SIZE = 256 << 20
+MAX_NESTING = 64  # of brackets, of indentation and of macros
+MAX_EXPANSION = 8 << 20  # characters that macros may produce
+MAX_BRANCHES = 256  # different fog states alive at one place in the code
+MAX_VARIABLES = 2000  # that the fog depends on
+MAX_STEPS = 500_000  # statements replayed, counting each branch, loop pass and call
+
+CONFIGURATIONS = 16  # combinations of #if conditions that the file leaves open
+CONFIGURATIONS_SIZE = 2 << 20  # and the text read for them in all; there are always at least two
+DISTINCT_PATHS = 32  # branches that keep their own variables while their fog is the same
+FACTS = 64  # conditions whose outcome a branch remembers
+LOOP_PASSES = 32  # of a loop whose count is known, and rows of a table that a run-time index may pick
+CALL_DEPTH = 16
+HELPER_LINES = 60  # of a function that is followed for its value alone
+WRITERS = 8  # functions that may set a global variable
+ARRAY_SIZE = 1024  # of an array filled element by element
+EXPRESSION_SIZE = 200  # characters

@@ -1,0 +1,94 @@
+"""How the old APIs' calls and constants are spelled, in every binding."""
+
+import math
+import re
+from functools import lru_cache
+
+from .. import d3d9, gl, iris
+
+CONSTANTS: dict[str, int | float] = {
+    name: value
+    for module in (gl, d3d9, iris)
+    for name, value in vars(module).items()
+    if re.match(r"GL_|D3D(RS|FOG|TS|FVF)_|FG_", name)
+}
+# Direct3D 7 and earlier.
+CONSTANTS |= {name.replace("D3DRS", "D3DRENDERSTATE"): state for state, name in d3d9.NAMES.items()}
+CONSTANTS |= {
+    f"D3DRENDERSTATE_FOGTABLE{end}": CONSTANTS[f"D3DRS_FOG{end}"] for end in ("START", "END", "DENSITY")
+}
+CONSTANTS |= {"D3DTRANSFORMSTATE_PROJECTION": d3d9.D3DTS_PROJECTION, "D3DFVF_TLVERTEX": d3d9.D3DFVF_XYZRHW}
+CONSTANTS |= dict.fromkeys(("TRUE", "True", "true"), 1)
+CONSTANTS |= dict.fromkeys(("FALSE", "False", "false", "NULL", "nullptr", "null", "None"), 0)
+CONSTANTS |= dict.fromkeys(("M_PI", "D3DX_PI", "Math.PI", "math.pi", "MathF.PI"), math.pi)
+CONSTANTS |= dict.fromkeys(("INT_MAX", "Integer.MAX_VALUE", "int.MaxValue"), gl.INT_MAX)
+
+_SQUASHED = {name.replace("_", "").removeprefix("GL"): value for name, value in CONSTANTS.items()}
+_SQUASHED |= {"FOGBIT": gl.GL_FOG_BIT, "ALLATTRIBBITS": gl.GL_ALL_ATTRIB_BITS}
+# The enumerations of OpenTK and its relatives, and the prefix that the C name has after GL_.
+_ENUMERATIONS = dict.fromkeys(
+    ("All", "GLEnum", "EnableCap", "AttribMask", "HintTarget", "HintMode", "FogParameter", "FogPName"), ""
+) | {"FogMode": "", "FogCoordSrc": "", "NvFogDistance": "", "RenderState": "D3DRS"}
+
+
+@lru_cache(maxsize=4096)
+def constant(name: str, scope: str = "") -> int | float | None:
+    """The value of GL_FOG, GL11.GL_FOG or EnableCap.Fog. `scope` is the word before the dot."""
+    if scope in _ENUMERATIONS and not name.isupper():
+        return _SQUASHED.get(_ENUMERATIONS[scope] + name.upper())
+    if scope and not re.match(r"GL_|D3D|FG_", name):
+        return CONSTANTS.get(f"{scope}.{name}")
+    if name not in CONSTANTS and re.fullmatch(r"D3DFVF_(TEX\d|PSIZE)|GL_\w+_BIT", name):
+        return 0  # a flag that has nothing to do with fog
+    return CONSTANTS.get(name)
+
+
+# Minecraft's GlStateManager, through which most decompiled Java sets its fog: the call and first argument.
+WRAPPERS = {
+    "enableFog": ("glEnable", gl.GL_FOG),
+    "disableFog": ("glDisable", gl.GL_FOG),
+    **dict.fromkeys(("setFog", "fogMode"), ("glFogi", gl.GL_FOG_MODE)),
+    **dict.fromkeys(("setFogDensity", "fogDensity"), ("glFogf", gl.GL_FOG_DENSITY)),
+    **dict.fromkeys(("setFogStart", "fogStart"), ("glFogf", gl.GL_FOG_START)),
+    **dict.fromkeys(("setFogEnd", "fogEnd"), ("glFogf", gl.GL_FOG_END)),
+}
+WRAPPER_CLASSES = ("GlStateManager", "RenderSystem")
+
+_GL_CALLS = r"Fog(?:[fix]v?)?|Enable|Disable|Hint|PushAttrib|PopAttrib|Begin|End"
+_CALL = re.compile(
+    rf"(?P<prefix>\w*?(?:gl|GL|Gl)_?)?(?P<gl>{_GL_CALLS})(?:OES|EXT)?"
+    r"|\w*?(?P<other>SetRenderState|SetTransform|SetFVF|SetVertexShader)"
+    r"|(?P<iris>fogvertex|depthcue|lsetdepth|lRGBrange|lshaderange)"
+)
+
+
+@lru_cache(maxsize=4096)
+def entry_point(name: str, receiver: str = "") -> str | None:
+    """The API call behind a name such as qglFogf, GL.Fog or IDirect3DDevice8_SetRenderState."""
+    found = _CALL.fullmatch(name) if len(name) < 80 else None
+    if not found:
+        return None
+    if not found["gl"]:
+        return found["other"] or found["iris"]
+    is_gl = found["prefix"] or "gl" in receiver.lower() or found["gl"][:4] in ("Fogf", "Fogi", "Fogx")
+    return "gl" + found["gl"] if is_gl else None
+
+
+_NOT_DRAWING = r"(?!_?(?i:state|target|func|buffer|mode|dist|er\b|setting))"
+_DRAWS = (
+    r"(?:\w*_|q?gl(?:Multi)?|on|On|do)?(?:[dD]raw|[rR]ender|[pP]aint|[dD]isplay)" + _NOT_DRAWING + r"\w*"
+    r"|q?gl(?:Begin|CallLists?|Rect\w+|Bitmap|Vertex[234]\w+)|(?:glut|aux)(?:Solid|Wire)\w+|\w*Swap[bB]uffers"
+    r"|glu(?:Sphere|Cylinder|Disk)|Present|Begin|bgn[a-z]+|swapbuffers|callobj"
+)
+DRAW_NAME = re.compile(_DRAWS)
+DRAW_CALL = re.compile(rf"\b(?:{_DRAWS})[ \t]*\(")
+# A statement that calls something of the program's own, which may draw.
+OTHER_CALL = re.compile(
+    r"(?m)(?:^|[;{}])[ \t]*(?!(?:if|elif|for|while|switch|return|assert|q?gl\w*|GL\d*|System|Console"
+    r"|\w*print\w*|[lL]og\w*|mem\w+)\b)(?:\w+(?:\.|->|::))*(?!Set[A-Z])\w+[ \t]*\("
+)
+# Calls that leave alone the arrays and pointers that they are given.
+READ_ONLY = re.compile(
+    r"(?i)(?!.*get)(?:\w{0,4}gl[A-Z_]|\w*_?set|draw|render|clear|\w*print|log|len$|str$|apply|use|upload|c[34]f$"
+    r"|light|material|color|format|write|assert|update)"
+)
