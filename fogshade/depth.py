@@ -96,11 +96,14 @@ def _spread(values: np.ndarray, known: np.ndarray, places: np.ndarray) -> np.nda
 
     # A pixel's centre is a quarter of a coarse pixel from its own, toward one neighbour on each axis.
     padded, stride = np.pad(coarse, 1, "edge").ravel(), coarse.shape[1] + 2
+    places = places.astype(np.int32 if values.size < 1 << 30 else np.int64)  # half the memory traffic
     rows = places // values.shape[1]
     columns = places - rows * values.shape[1]
     own = (rows >> 1) * stride + (columns >> 1) + (stride + 1)
     across, down = (columns & 1) * 2 - 1, ((rows & 1) * 2 - 1) * stride
-    level, other = (0.75 * padded[start] + 0.25 * padded[start + across] for start in (own, own + down))
+    level, other = (
+        0.75 * padded.take(start) + 0.25 * padded.take(start + across) for start in (own, own + down)
+    )
     return 0.75 * level + 0.25 * other
 
 
