@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Iterator, Sized
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import repeat
 from numbers import Real
 from typing import Any, Literal
@@ -24,7 +23,7 @@ MAX_IMAGE_PIXELS = 1 << 30
 
 # The light: this share of a colour is always seen, and the rest follows Lambert's cosine.
 AMBIENT = 0.3
-SHOULDER_LIGHT = (-0.36, 0.48, 0.8)  # in eye space, of unit length
+SHOULDER_LIGHT = (-2 / 11, 6 / 11, 9 / 11)  # in eye space, of unit length
 
 
 @dataclass(frozen=True)
@@ -81,13 +80,11 @@ def _dtype(value: Any) -> np.dtype:
     raise FogError(f"dtype must be uint8 or float32; got {value!r}.")
 
 
-@lru_cache(maxsize=1)
-def _default_options() -> Options:
-    return Options()
+_DEFAULT_OPTIONS = Options()
 
 
 def render_options(given: dict[str, Any]) -> Options:
-    return Options(**given) if given else _default_options()
+    return Options(**given) if given else _DEFAULT_OPTIONS
 
 
 def checked_camera(camera: Any) -> Camera:
@@ -104,9 +101,12 @@ def check_out(out: Any, shape: tuple[int, ...], dtype: np.dtype) -> None:
         raise FogError("out must be C-contiguous and writeable.")
 
 
-def in_drawing_order(meshes: tuple[Drawable, ...], output: Output) -> tuple[Drawable, ...]:
-    """Opaque things first, then blended ones as given. In a map everything counts as opaque."""
-    return tuple(sorted(meshes, key=lambda mesh: mesh.blend != "opaque")) if output == "color" else meshes
+def opaque_and_blended(
+    meshes: tuple[Drawable, ...], output: Output
+) -> tuple[tuple[Drawable, ...], tuple[Drawable, ...]]:
+    """Opaque things are drawn first, then blended ones as given. In a map everything counts as opaque."""
+    blended = tuple(mesh for mesh in meshes if mesh.blend != "opaque") if output == "color" else ()
+    return tuple(mesh for mesh in meshes if mesh.blend == "opaque") if blended else meshes, blended
 
 
 def views(cameras: Any, fogs: Any) -> Iterator[tuple[Camera, Fog]]:

@@ -1,18 +1,20 @@
-"""A headless OpenGL context on a thread of its own.
+"""A headless OpenGL context that any thread may use, without touching a host program's own.
 
-OpenGL calls go to whichever context is current on the calling thread. With a thread each, our contexts are
-always current, any thread may call, and a host program's context is never touched.
+OpenGL calls go to whichever context is current on the calling thread. Under EGL, a caller that has none borrows
+ours for the length of the call. Every other call runs on a thread that the context keeps for itself.
 """
 
 import atexit
+import ctypes
 import os
 import sys
 import threading
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
 from queue import SimpleQueue
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import moderngl
 
@@ -20,6 +22,7 @@ from ..errors import ContextError, FogError
 from . import egl
 from . import enums as GL
 from .entry_points import EntryPoints
+from .tasks import Task, serve
 
 T = TypeVar("T")
 
@@ -29,6 +32,7 @@ _FORKED = (
     "multiprocessing.get_context('spawn'), or use fogshade.reference there, which needs no OpenGL."
 )
 
+_TAKEN: Any = object()
 _opening = threading.Lock()
 _first_process: list[int] = []  # the id of the process that first used OpenGL
 _running: dict[threading.Thread, SimpleQueue] = {}
@@ -41,29 +45,29 @@ def check_not_forked() -> None:
         raise ContextError(_FORKED)
 
 
-class Task(Generic[T]):
-    """A call on its way to the context's thread. Half the cost of a Future, which a small frame notices."""
+class _Seat:
+    """Who is using a context. It knows nothing of the Context, whose end it serves."""
 
-    def __init__(self, function: Callable[..., T], args: tuple[Any, ...]) -> None:
-        self._call: Any = function, args
-        self._error: BaseException | None = None
-        self._done = threading.Lock()
-        self._done.acquire()
+    def __init__(self) -> None:
+        self.backend: Any = None
+        self.release: Callable[[], None] | None = None
+        self.roams = False  # the context is current nowhere between calls
+        self.user: int | None = None  # the thread that is in a call
+        self.turn = threading.Lock()
 
-    def run(self) -> None:
-        try:
-            self._value: T = self._call[0](*self._call[1])
-        except BaseException as error:
-            self._error = error
-        self._call = None
-        self._done.release()
-
-    def result(self) -> T:
-        """Waits for the value, and hands it over: call this once."""
-        self._done.acquire()
-        if self._error:
-            raise vars(self).pop("_error")
-        return vars(self).pop("_value")
+    def run(self, function: Callable[..., T], args: tuple[Any, ...]) -> T:
+        """Runs a call on this thread, or returns _TAKEN if the thread has another context."""
+        with self.turn:
+            roams = self.roams
+            if roams and not self.backend.take():
+                return _TAKEN
+            try:
+                self.user = threading.get_ident()
+                return function(*args)
+            finally:
+                self.user = None
+                if roams:
+                    self.backend.leave()
 
 
 class Context:
@@ -76,38 +80,43 @@ class Context:
     def __init__(self, device: int | None = None, profile: str = "core") -> None:
         check_not_forked()
         self._tasks: SimpleQueue = SimpleQueue()
-        cleanups: list[Callable[[], None]] = []
+        self._seat = _Seat()
         self._thread = threading.Thread(
-            target=_serve, args=(self._tasks, cleanups), name="fogshade", daemon=True
+            target=_serve, args=(self._tasks, self._seat), name="fogshade", daemon=True
         )
         _running[self._thread] = self._tasks
         self._thread.start()
         self._stop = weakref.finalize(self, self._tasks.put, None)
         self._stop.atexit = False
         try:
-            self.ctx, self.gl = self.call(_open, device, profile, cleanups)
+            self.ctx, self.gl, self.driver = self.call(_open, device, profile, self._seat)
         except BaseException:
             self._stop()
             raise
-        self.driver = self.call(describe, self.gl)
 
     def submit(self, function: Callable[..., T], *args: Any) -> Task[T]:
-        """Queues a call. Calls run in order. This is safe in a finalizer."""
-        task = Task(function, args)
+        """Queues a call for the context's thread. This is safe in a finalizer."""
+        task = Task(self._seat.run, (function, args))
         self._tasks.put(task)
         return task
 
     def call(self, function: Callable[..., T], *args: Any) -> T:
         check_not_forked()
-        if threading.current_thread() is self._thread:
+        seat = self._seat
+        if seat.user == threading.get_ident():
             return function(*args)
         if not self._stop.alive or self._thread not in _running:
             raise ContextError("this context is closed.")
-        return self.submit(function, *args).result()
+        result = seat.run(function, args) if seat.roams else _TAKEN
+        if result is _TAKEN:
+            result = self.submit(function, *args).result()
+        if result is _TAKEN:
+            raise ContextError("the driver no longer accepts its context.")
+        return result
 
     def close(self) -> None:
         self._stop()
-        if threading.current_thread() is not self._thread:
+        if self._seat.user != threading.get_ident():
             self._thread.join()
 
     def __enter__(self) -> "Context":
@@ -117,47 +126,63 @@ class Context:
         self.close()
 
 
-def _serve(tasks: SimpleQueue, cleanups: list[Callable[[], None]]) -> None:
-    while task := tasks.get():
-        task.run()
-        del task  # its result must not outlive the caller's interest
-    if _running.pop(threading.current_thread(), None):
-        for cleanup in cleanups:
-            cleanup()
+def _serve(tasks: SimpleQueue, seat: _Seat) -> None:
+    serve(tasks)
+    if _running.pop(threading.current_thread(), None) and seat.release:
+        with seat.turn:
+            seat.release()
 
 
 @atexit.register
 def _rest() -> None:
-    """Lets calls in flight end before the driver unloads. Contexts are left whole: arrays may point into them."""
+    """Lets calls in flight end before the driver unloads. Contexts stay whole: arrays may point into them."""
     while _running:
         thread, tasks = _running.popitem()
         tasks.put(None)
         thread.join()
 
 
-def _open(device: int | None, profile: str, cleanups: list[Callable[[], None]]) -> tuple[Any, EntryPoints]:
-    if sys.platform == "linux":
-        backend = _egl_backend(device, profile)
-    elif device or profile != "core":
-        raise ContextError("only Linux offers a choice of device, and compatibility and ES contexts.")
-    else:
-        import glcontext
-
-        try:
-            backend = glcontext.default_backend()(mode="standalone", glversion=330)
-        except Exception as error:
-            raise ContextError(f"no OpenGL 3.3 context: {error}. Install your GPU's driver.") from None
-    cleanups.append(backend.release)
+def _open(device: int | None, profile: str, seat: _Seat) -> tuple[Any, EntryPoints, str]:
+    seat.backend = (
+        _egl_backend(device, profile) if sys.platform == "linux" else _native_backend(device, profile)
+    )
+    seat.release = seat.backend.release
     with _opening:
         # moderngl makes every new context the one that `get_context` returns, which belongs to the host.
         store = moderngl._store  # type: ignore[attr-defined]
         hosts = store.default_context
         try:
-            ctx = moderngl.create_context(300, standalone=True, context=backend)
+            ctx = moderngl.create_context(300, standalone=True, context=seat.backend)
         finally:
             store.default_context = hosts
-    cleanups[:] = [ctx.release]  # which releases the backend
-    return ctx, entry_points(ctx)
+    seat.release = ctx.release  # which releases the backend
+    gl = entry_points(ctx)
+    driver = describe(gl)
+    if isinstance(seat.backend, egl.Backend):
+        if "NVIDIA" in driver:
+            _shield_from_children()
+        seat.backend.leave()
+        seat.roams = True
+    return ctx, gl, driver
+
+
+@cache
+def _shield_from_children() -> None:
+    """NVIDIA's exit handler, run by a forked child, hangs the parent. So children leave before it, by _exit."""
+    libc = ctypes.CDLL(None)
+    os.register_at_fork(after_in_child=partial(libc.on_exit, libc._exit, None))
+
+
+def _native_backend(device: int | None, profile: str) -> Any:
+    """CGL on macOS, and WGL on Windows."""
+    import glcontext
+
+    if device or profile != "core":
+        raise ContextError("only Linux offers a choice of device, and compatibility and ES contexts.")
+    try:
+        return glcontext.default_backend()(mode="standalone", glversion=330)
+    except Exception as error:
+        raise ContextError(f"no OpenGL 3.3 context: {error}. Install your GPU's driver.") from None
 
 
 def _egl_backend(device: int | None, profile: str) -> Any:

@@ -18,11 +18,11 @@ _NONE, _EXTENSIONS = 0x3038, 0x3055
 _PLATFORM_DEVICE = 0x313F
 _MAJOR, _MINOR, _PROFILE_MASK = 0x3098, 0x30FB, 0x30FD
 _OPENGL_ES_API, _OPENGL_API = 0x30A0, 0x30A2
-# Drivers give their newest version that is compatible with the one asked for.
+# Each profile's API, the versions to try, and its attributes. NVIDIA gives no more than is asked for.
 _PROFILES = {
-    "core": (_OPENGL_API, [_MAJOR, 3, _MINOR, 3, _PROFILE_MASK, 1]),
-    "compatibility": (_OPENGL_API, [_MAJOR, 3, _MINOR, 3, _PROFILE_MASK, 2]),
-    "es": (_OPENGL_ES_API, [_MAJOR, 3]),
+    "core": (_OPENGL_API, [(4, 4), (3, 3)], [_PROFILE_MASK, 1]),
+    "compatibility": (_OPENGL_API, [(3, 3)], [_PROFILE_MASK, 2]),
+    "es": (_OPENGL_ES_API, [(3, 0)], []),
 }
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "GetError": (c_int,),
@@ -34,6 +34,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "CreateContext": (c_void_p, c_void_p, c_void_p, c_void_p, POINTER(c_int)),
     "DestroyContext": (c_uint, c_void_p, c_void_p),
     "MakeCurrent": (c_uint, c_void_p, c_void_p, c_void_p, c_void_p),
+    "GetCurrentContext": (c_void_p,),
     "ReleaseThread": (c_uint,),
 }
 
@@ -75,13 +76,16 @@ class Backend:
 
     def __init__(self, adapter: Adapter, profile: str) -> None:
         egl = _egl()
-        api, attributes = _PROFILES[profile]
+        api, versions, attributes = _PROFILES[profile]
         # Displays are never terminated: EGL shares each with everything else in the process.
         self._display = egl.GetPlatformDisplayEXT(_PLATFORM_DEVICE, adapter.handle, None)
         _require(self._display and egl.Initialize(self._display, None, None) and egl.BindAPI(api), "start")
-        wanted = (c_int * (len(attributes) + 1))(*attributes, _NONE)
-        self._context = egl.CreateContext(self._display, None, None, wanted)
-        _require(self._context, f"make an OpenGL 3.3 {profile} context")
+        for major, minor in versions:
+            wanted = (c_int * 8)(_MAJOR, major, _MINOR, minor, *attributes, _NONE)
+            self._context = egl.CreateContext(self._display, None, None, wanted)
+            if self._context:
+                break
+        _require(self._context, f"make an OpenGL {major}.{minor} {profile} context")
         try:
             _require(egl.MakeCurrent(self._display, None, None, self._context), "use its context")
         except ContextError:
@@ -91,9 +95,19 @@ class Backend:
     def load_opengl_function(self, name: str) -> int:
         return _egl().address(name.encode()) or 0
 
+    def take(self) -> bool:
+        """Makes the context current here, unless another one is. For a GLX context, EGL refuses by itself."""
+        egl = _egl()
+        if egl.GetCurrentContext():
+            return False
+        return bool(egl.MakeCurrent(self._display, None, None, self._context))
+
+    def leave(self) -> None:
+        _egl().MakeCurrent(self._display, None, None, None)
+
     def release(self) -> None:
         egl = _egl()
-        egl.MakeCurrent(self._display, None, None, None)
+        self.leave()
         egl.DestroyContext(self._display, self._context)
         egl.ReleaseThread()
 

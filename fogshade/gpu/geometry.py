@@ -12,7 +12,7 @@ from .caches import WhileAlive
 from .programs import Program, matrix_bytes
 
 _MODES: dict[str, Any] = {"triangles": moderngl.TRIANGLES, "lines": moderngl.LINES, "points": moderngl.POINTS}
-_LAST_ROW = (0.0, 0.0, 0.0, 1.0)
+_LAST_ROW = [0.0, 0.0, 0.0, 1.0]
 
 
 @dataclass
@@ -42,6 +42,7 @@ class Geometry:
         self.defines = {
             "HOMOGENEOUS": mesh.positions.shape[1] == 4,
             "INSTANCED": self._instances is not None,
+            "TRANSLUCENT": mesh.colors.shape[-1] == 4,
             "LIT": mesh.normals is not None,
             "TEXTURED": mesh.texture is not None,
             "CUTOFF": mesh.alpha_cutoff > 0,
@@ -118,7 +119,7 @@ class Block:
 
 
 def is_affine(matrices: np.ndarray) -> bool:
-    return bool((matrices[..., 3, :] == _LAST_ROW).all())
+    return all(row == _LAST_ROW for row in matrices.reshape(-1, 4, 4)[:, 3].tolist())
 
 
 def normal_matrix(matrix: np.ndarray) -> np.ndarray:

@@ -23,6 +23,7 @@ from .targets import FORMATS, Targets
 # Stands in where no camera is needed: clip w is the planar depth.
 _PLAIN_PROJECTION = np.array([[1.0, 0, 0, 0], [0, 1, 0, 0], [0, 0, -1, -1], [0, 0, -1, 0]])
 _PLAIN = matrix_bytes(_PLAIN_PROJECTION), matrix_bytes(np.eye(4))
+_NO_FOG = Fog("off")
 _Floats = ctypes.c_float * 4
 
 
@@ -100,28 +101,30 @@ class ImagePass:
         texture.write(pixels)
         texture.use(unit)
 
-    def backdrop(self, frame: Frame) -> None:
-        """Clears the bound framebuffer, and paints the sky where there is one."""
-        gl, options = self._gl, frame.options
-        gl.ClearBufferfv(GL.DEPTH, 0, _Floats(1))
-        if frame.surface:
-            gl.ClearBufferfv(GL.COLOR, 1, _Floats(math.inf))
-        elif options.output == "factor" or (options.output == "color" and options.sky_color(frame.fog)):
-            fog = replace(frame.fog, cue_color=None) if frame.fog.cue_color else frame.fog
-            fogging = Fogging(fog, frame.camera if needs_ray(fog) else None, options.output, backdrop=options)
-            program = fogging.program(self._programs, "image", {"LEVELS": frame.levels}, self._tunable)
-            program.set("u_tile", (2, -2, -1, 1) if frame.flipped else (2, 2, -1, -1))
-            gl.Disable(GL.DEPTH_TEST)
-            self._cover(program)
-            gl.Enable(GL.DEPTH_TEST)
-        elif options.output == "color":
+    def clear(self, frame: Frame) -> None:
+        """Clears the bound framebuffer's colour, for a picture with no sky to paint."""
+        options, layer = frame.options, int(frame.surface)
+        if options.output == "color" and not frame.surface:
             color, top = options.clear_color(frame.fog), frame.levels
-            gl.ClearBufferfv(
-                GL.COLOR, 0, _Floats(*([int(c * top + ROUNDING) / top for c in color] if top else color))
-            )
+            values = [int(part * top + ROUNDING) / top for part in color] if top else color
         else:
-            value = math.inf if options.output == "depth" else options.background or 0.0
-            gl.ClearBufferfv(GL.COLOR, 0, _Floats(value, value, value, 1))
+            value = (options.background or 0.0) if options.output == "index" else math.inf
+            values = value, value, value, 1
+        self._gl.ClearBufferfv(GL.COLOR, layer, _Floats(*values))
+
+    def paint(self, frame: Frame) -> None:
+        """Paints the sky or the background wherever the depth buffer is still clear."""
+        fog, options = frame.fog, frame.options
+        if not frame.has_sky:
+            fog, options = _NO_FOG, replace(options, background=options.clear_color(fog))
+        elif fog.cue_color:
+            fog = replace(fog, cue_color=None)
+        fogging = Fogging(fog, frame.camera if needs_ray(fog) else None, options.output, backdrop=options)
+        program = fogging.program(self._programs, "image", {"LEVELS": frame.levels}, self._tunable)
+        program.set("u_tile", (2, -2, -1, 1) if frame.flipped else (2, 2, -1, -1))
+        self._gl.DepthMask(False)
+        self._cover(program)
+        self._gl.DepthMask(True)
 
     def _cover(self, program: Program) -> None:
         if program not in self._screens:

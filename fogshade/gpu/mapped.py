@@ -10,10 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from . import enums as GL
-from .context import Context, is_software
+from .context import Context
+from .copier import Copier
 from .engine import Engine, channels
 from .image_pass import Fogging
-from .memory import DEVICE, DOWNLOAD, UPLOAD, Buffer, Copier, Lease, Pool
+from .memory import DEVICE, DOWNLOAD, UPLOAD, Buffer, Lease, Pool
 from .mesh_pass import Frame
 from .programs import levels
 
@@ -34,7 +35,7 @@ class Source:
 class Mapped:
     def __init__(self, context: Context, engine: Engine) -> None:
         self._gl, self._engine = context.gl, engine
-        self.software = is_software(context.driver)
+        self.software = engine.software
         self._downloads: weakref.WeakSet[Buffer] = weakref.WeakSet()
 
         def download(size: int) -> Buffer:
@@ -77,6 +78,11 @@ class Mapped:
         result = self._down.lease(frame.options.shape(frame.camera), frame.options.dtype)
         target.read(0, channels(frame), result.dtype, result.block.name)
         result.block.fence()
+        return result
+
+    def render(self, frame: Frame) -> Lease:
+        result = self.start_frame(frame)
+        result.block.wait()
         return result
 
     def start_fog(self, source: Source, fogging: Fogging) -> Lease:

@@ -5,7 +5,6 @@ A fresh 8 MB array costs more in page faults than a frame costs to draw, and fre
 
 import ctypes
 import math
-import os
 import threading
 import weakref
 from collections.abc import Callable
@@ -22,7 +21,6 @@ _MAPPED = GL.MAP_PERSISTENT_BIT | GL.MAP_COHERENT_BIT
 UPLOAD, DOWNLOAD, DEVICE = _MAPPED | GL.MAP_WRITE_BIT | GL.MAP_READ_BIT, _MAPPED | GL.MAP_READ_BIT, 0
 
 _POOL_BLOCKS, _POOL_BYTES = 10, 1 << 29
-_BYTES_PER_THREAD = 1 << 20  # below this, waking a thread costs more than it saves
 _SECOND = 10**9
 
 
@@ -115,37 +113,3 @@ class Pool:
 
     def release(self) -> None:
         self._blocks = []
-
-
-class Copier:
-    """Copies large arrays on several threads, since one cannot fill the memory bus."""
-
-    def __init__(self) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self._threads = min(cores, 8)
-        self._executor: Any = None
-
-    def copy(self, *pairs: tuple[np.ndarray, np.ndarray]) -> None:
-        """Each pair is a destination, and a source of the same shape."""
-        count = min(self._threads, sum(to.nbytes for to, _ in pairs) // _BYTES_PER_THREAD)
-        if count < 2:
-            return _copy_share(pairs, 0, 1)
-        if self._executor is None:
-            from concurrent.futures import ThreadPoolExecutor
-
-            self._executor = ThreadPoolExecutor(self._threads - 1, "fogshade-copy")
-        others = [self._executor.submit(_copy_share, pairs, share, count) for share in range(1, count)]
-        _copy_share(pairs, 0, count)
-        for other in others:
-            other.result()
-
-    def release(self) -> None:
-        if self._executor:
-            self._executor.shutdown(wait=False)
-
-
-def _copy_share(pairs: tuple[tuple[np.ndarray, np.ndarray], ...], share: int, count: int) -> None:
-    with np.errstate(over="ignore"):  # a float64 depth past float32's range becomes infinite, which is sky
-        for to, source in pairs:
-            rows = slice(len(to) * share // count, len(to) * (share + 1) // count)
-            to[rows] = source[rows]

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..camera import Camera
 from ..fog import Fog
-from ..job import Options, in_drawing_order
+from ..job import Options, opaque_and_blended
 from ..mesh import Drawable, Mesh, PixelBlock
 from ..shading.variants import variant
 from . import enums as GL
@@ -40,6 +40,13 @@ class Frame:
     flipped: bool = True  # row 0 is the top, as in our own targets
     surface: bool = False  # write unfogged colour and signed depth, to be fogged later
 
+    @property
+    def has_sky(self) -> bool:
+        """Whether the pixels that nothing covers differ with their rays, or at least with the fog's curve."""
+        if self.options.output != "color":
+            return self.options.output == "factor"
+        return not self.surface and self.options.sky_color(self.fog) is not None
+
 
 class _View:
     """What a camera adds to every mesh's matrices."""
@@ -62,9 +69,13 @@ class MeshPass:
         self._max_side, self._tunable = max_side, tunable
         self._cache = WhileAlive()
 
-    def draw(self, frame: Frame) -> None:
-        gl, camera, colored = self._gl, frame.camera, frame.options.output == "color"
+    def sorted(self, frame: Frame) -> tuple[tuple[Drawable, ...], tuple[Drawable, ...]]:
+        """What to draw, in as few calls as may be: the opaque things, and the blended ones."""
         self._cache.sweep()
+        return opaque_and_blended(batched(frame.things, self._cache), frame.options.output)
+
+    def draw(self, frame: Frame, things: tuple[Drawable, ...]) -> None:
+        gl, camera, colored = self._gl, frame.camera, frame.options.output == "color"
         view = self._cache.get(camera, lambda: _View(camera, frame.flipped), frame.flipped)
         defines = {
             f"OUTPUT_{'SURFACE' if frame.surface else frame.options.output.upper()}": True,
@@ -74,7 +85,7 @@ class MeshPass:
         }
         blending = False
         try:
-            for thing in in_drawing_order(batched(frame.things, self._cache), frame.options.output):
+            for thing in things:
                 if colored and thing.blend != "opaque":
                     blending = True
                     gl.Enable(GL.BLEND)

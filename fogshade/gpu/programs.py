@@ -10,7 +10,7 @@ import numpy as np
 from ..fog import Fog
 from ..job import AMBIENT
 from ..shading import source
-from ..shading.uniforms import field_values
+from ..shading.uniforms import field_values, needs_view
 from ..shading.variants import Variant
 
 # Added before truncating to a level. A little over a half, so that float32 cannot tip 0.7 * 255 either way.
@@ -45,6 +45,7 @@ class Program:
                 uniform.value = value
 
     def set_fog(self, fog: Fog, view: np.ndarray | None) -> None:
+        view = view if needs_view(fog) else None
         if self._fog[0] is not fog or self._fog[1] is not view:
             values = field_values(fog, view)
             for name, field in self._fields:
@@ -53,8 +54,8 @@ class Program:
 
 
 class Programs:
-    def __init__(self, ctx: moderngl.Context) -> None:
-        self._ctx = ctx
+    def __init__(self, ctx: moderngl.Context, software: bool) -> None:
+        self._ctx, self._software = ctx, software
         self._compiled: dict[tuple[Any, ...], Program] = {}
 
     def get(self, name: str, variant: Variant, defines: Defines) -> Program:
@@ -62,7 +63,9 @@ class Programs:
         program = self._compiled.get(key)
         if program is None:
             build: Any = self._ctx.compute_shader if name == "packed" else self._ctx.program
-            program = self._compiled[key] = Program(build(**_sources(name, variant, defines)))
+            program = self._compiled[key] = Program(
+                build(**_sources(name, variant, {**defines, "SOFTWARE": self._software}))
+            )
         return program
 
     def release(self) -> None:

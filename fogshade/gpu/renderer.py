@@ -16,11 +16,12 @@ from ..errors import ContextError, FogError
 from ..fog import Fog, checked_fog
 from ..mesh import Drawable, Drawables, drawables
 from . import state
-from .context import Context, check_not_forked, describe, entry_points
-from .engine import Engine
+from .context import Context, check_not_forked, entry_points
+from .copier import Copier
+from .engine import LARGE_FRAME, Engine
 from .image_pass import Fogging
 from .mapped import Mapped
-from .memory import Copier, HostBlock, Lease, Pool
+from .memory import HostBlock, Lease, Pool
 from .mesh_pass import Frame
 from .programs import levels
 from .refog import Refog
@@ -58,7 +59,7 @@ class Renderer:
         self._context = Context(device) if ctx is None else None
         ctx, self._gl = (self._context.ctx, self._context.gl) if self._context else (ctx, entry_points(ctx))
         self._engine: Engine = self._call(Engine, ctx, self._gl, tunable)
-        self.driver: str = self._call(describe, self._gl)
+        self.driver: str = self._engine.driver
         self.max_samples: int = self._engine.targets.max_samples
         self._results, self._copier = Pool(HostBlock), Copier()
         self._mapped: Mapped | None = None
@@ -95,6 +96,11 @@ class Renderer:
         )
         if out is not None:
             job.check_out(out, chosen.shape(camera), chosen.dtype)
+        mapped = self._mapped
+        if mapped and not mapped.software and camera.size[0] * camera.size[1] >= LARGE_FRAME:
+            # A mapped read and a copy on several threads beat the driver's own copy.
+            lent = np.asarray(self._call(mapped.render, frame))
+            return self._copy(lent, lent.dtype, out)
         return self._call(self._engine.render, frame, out, self._results.lease)
 
     def render_many(
@@ -230,8 +236,8 @@ class Renderer:
             del result
             yield array
 
-    def _copy(self, array: np.ndarray, dtype: np.dtype) -> np.ndarray:
-        copy = np.asarray(self._results.lease(array.shape, dtype))
+    def _copy(self, array: np.ndarray, dtype: np.dtype, out: np.ndarray | None = None) -> np.ndarray:
+        copy = np.asarray(self._results.lease(array.shape, dtype)) if out is None else out
         self._copier.copy((copy, array))
         return copy
 

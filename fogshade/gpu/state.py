@@ -1,5 +1,6 @@
 """The OpenGL state that our passes rely on, and how a host program gets its own back."""
 
+import ctypes
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -18,6 +19,7 @@ def prepare(gl: EntryPoints, offscreen: bool = True) -> None:
         gl.Disable(capability)
     if offscreen:
         gl.PolygonMode(GL.FRONT_AND_BACK, GL.FILL)
+        gl.DepthRange(0, 1)
         gl.ColorMask(True, True, True, True)
     gl.Enable(GL.DEPTH_TEST)
     gl.DepthFunc(GL.LEQUAL)
@@ -46,6 +48,8 @@ def borrowed(gl: EntryPoints, offscreen: bool) -> Iterator[None]:
         later(gl.Viewport, *gl.integers(GL.VIEWPORT, 4))
         later(gl.ColorMask, *gl.integers(GL.COLOR_WRITEMASK, 4))
         later(gl.PolygonMode, GL.FRONT_AND_BACK, gl.integers(GL.POLYGON_MODE, 2)[0])
+        gl.GetDoublev(GL.DEPTH_RANGE, depth_range := (ctypes.c_double * 2)())
+        later(gl.DepthRange, *depth_range)
         later(gl.DepthFunc, *get(GL.DEPTH_FUNC))
         later(gl.DepthMask, *get(GL.DEPTH_WRITEMASK))
         later(gl.BlendEquationSeparate, *get(GL.BLEND_EQUATION_RGB, GL.BLEND_EQUATION_ALPHA))

@@ -32,7 +32,7 @@ def render(meshes: Drawables, camera: Camera, fog: Fog, *, out: Any = None, **op
         job.check_out(out, shape, chosen.dtype)
     if chosen.samples not in _SAMPLES:
         raise FogError(f"samples must be 1, 2, 4 or 8 in the reference; got {chosen.samples}.")
-    things = job.in_drawing_order(drawables(meshes), chosen.output)
+    things = sum(job.opaque_and_blended(drawables(meshes), chosen.output), ())
     shaders = [
         Shader(camera, checked_fog(fog), chosen, (x / 16, y / 16)) for x, y in _SAMPLES[chosen.samples]
     ]

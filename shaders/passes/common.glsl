@@ -2,7 +2,9 @@ uniform FogParams fog;
 
 // A colour on its way into a framebuffer. Drivers disagree on 0.5 * 255, so whole levels are chosen here.
 vec4 stored(vec4 color) {
-#if LEVELS
+#if LEVELS && SOFTWARE
+    return color + (ROUNDING - 0.5) / float(LEVELS);  // it rounds to the nearest level, so only ties need help
+#elif LEVELS
     return floor(color * float(LEVELS) + ROUNDING) * (1.0 / float(LEVELS));
 #else
     return color;

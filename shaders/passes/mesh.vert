@@ -7,7 +7,11 @@ in vec4 in_position;
 #else
 in vec3 in_position;
 #endif
+#if TRANSLUCENT
 in vec4 in_color;
+#else
+in vec3 in_color;  // a constant alpha leaves its interpolator free for the fog
+#endif
 in vec3 in_normal;
 in vec2 in_uv;
 in float in_coord;
@@ -51,12 +55,15 @@ void main() {
     v_fog = fog_vertex(fog, eye.xyz, clip, in_coord);
 #endif
 
-#if OUTPUT_INDEX
-    v_color = vec4(in_index, 0.0, 0.0, in_color.a);
-#elif LIT
-    v_color = vec4(in_color.rgb * mix(AMBIENT, 1.0, max(dot(eye_normal(), u_light), 0.0)), in_color.a);
-#else
+#if TRANSLUCENT
     v_color = in_color;
+#else
+    v_color = vec4(in_color, 1.0);
+#endif
+#if OUTPUT_INDEX
+    v_color.r = in_index;
+#elif LIT
+    v_color.rgb *= mix(AMBIENT, 1.0, max(dot(eye_normal(), u_light), 0.0));
 #endif
 
 #if TEXTURED

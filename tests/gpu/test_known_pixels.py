@@ -140,6 +140,12 @@ def test_the_sky_is_a_ray_to_infinity(render):
     assert sky[CENTRE][0] == pytest.approx(0.2 + 0.8 * math.exp(-0.4), abs=FLOAT32)
 
 
+@pytest.mark.parametrize("options", [{}, {"sky": (1, 0, 0)}])
+def test_a_surface_on_the_far_plane_is_drawn(render, options):
+    camera = Camera.orthographic((1024, 512), near=0, far=4)
+    assert (render(quad(4), camera, Fog("off"), **options) == 255).all()
+
+
 def test_the_horizon_has_no_seam_under_a_sun(render):
     floor = Mesh([(x, -1, z) for z in (0, -90) for x in (-90, 90)], [0, 1, 2, 2, 1, 3])
     fog = Fog.exp(2, color=(0.3, 0.3, 0.3), sun=Sun((0, 0, -1), (0.6, 0.4, 0), 2))
