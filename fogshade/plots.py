@@ -62,9 +62,10 @@ def write_plot(
         to = (
             max(1.0 if fog.distance == "window_z" else reach(fog, eye_height) for fog in fogs.values()) or 1.0
         )
+    to = checks.positive("the plot's farthest distance", to)
     kinds = {fog.distance for fog in fogs.values()}
     # Signed distance is negative in front of the eye.
-    distances = np.linspace(-checks.positive("the plot's reach", to) if "signed" in kinds else 0, to, 1001)
+    distances = np.linspace(-to if "signed" in kinds else 0, to, 1001)
     try:
         from matplotlib.figure import Figure
     except ImportError:

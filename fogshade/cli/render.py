@@ -10,7 +10,7 @@ from .. import checks
 from ..errors import FogError
 from ..files.animation import MAX_FPS, Animation
 from ..files.disk import check_not_input
-from ..files.images import checked_suffix, read_image, write_image
+from ..files.images import FLOAT_SUFFIXES, checked_suffix, read_image, write_image
 from ..files.pixels import as_integer, as_rgb
 from ..job import MAX_SAMPLES, OUTPUTS
 from ..scenes import Scene
@@ -20,6 +20,8 @@ from .scene_flags import add_scene_flags, chosen_scene
 
 _MAP_SUFFIXES = (".exr", ".pfm", ".tif", ".tiff", ".npy")  # these hold any float, infinity too
 _FLOAT_ONLY_SUFFIXES = (".exr", ".hdr", ".pfm")
+
+_ANTIALIASED_PIXELS = 1 << 25  # 8K; with four samples, a larger float picture would not fit a framebuffer
 
 _SUN = ("sun_direction", "sun_color", "sun_exponent")
 _COLOR_FLAGS = ("space", "cue_color", *_SUN, "background", "samples", "dtype")
@@ -47,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--background", type=color, metavar="COLOR", help="never fogged, and may have alpha; default: the fog"
     )
-    add("--samples", type=int, metavar="N", help="per pixel; default: 4")
+    add("--samples", type=int, metavar="N", help="per pixel; default: 4, or 1 past 8K")
     add("--dtype", choices=("uint8", "float32"), help="float32 makes a 16-bit PNG; default: by FILE")
     add("--device", type=int, metavar="N", help="a number that `fogshade doctor` lists")
     motion.add_motion_flags(parser)
@@ -56,7 +58,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     _check_motion(args)
     # What needs no scene is checked first, since a large mesh takes a while to read.
-    options = _options(args, _animation(args, args.size or (2, 2)))
+    animation = _animation(args, args.size or (2, 2))
+    suffix = animation.suffix if animation else checked_suffix(args.output)
+    options = _options(args, suffix)
     scene = chosen_scene(args)
     _check_used(args, scene)
     size = args.size or scene.size
@@ -68,17 +72,22 @@ def run(args: argparse.Namespace) -> int:
     from ..gpu.renderer import Renderer
 
     with Renderer(args.device) as renderer:
-        frames = scene.render_many(renderer, cameras, fogs, **options)
+        frames = (_fitted(frame, suffix) for frame in scene.render_many(renderer, cameras, fogs, **options))
         if not animation:
             write_image(args.output, next(frames))
             return 0
         from tqdm import tqdm
 
-        if animation.suffix in MAX_FPS:
-            frames = (as_rgb(as_integer(frame, np.uint8)) for frame in frames)
         with tqdm(frames, total=animation.count, unit="frame", leave=False) as progress:
             animation.write(progress)
     return 0
+
+
+def _fitted(frame: np.ndarray, suffix: str) -> np.ndarray:
+    """What the format can hold of a frame. A sun's glow may go past white."""
+    if suffix in MAX_FPS:
+        return as_rgb(as_integer(frame, np.uint8))
+    return frame if suffix in FLOAT_SUFFIXES or frame.dtype == np.uint8 else frame.clip(0, 1)
 
 
 def _file(text: str) -> Path:
@@ -107,8 +116,7 @@ def _animation(args: argparse.Namespace, size: tuple[int, int]) -> Animation | N
     return Animation(args.output, args.frames, size, Animation.fps if args.fps is None else args.fps)
 
 
-def _options(args: argparse.Namespace, animation: Animation | None) -> dict[str, Any]:
-    suffix = animation.suffix if animation else checked_suffix(args.output)
+def _options(args: argparse.Namespace, suffix: str) -> dict[str, Any]:
     if args.map in ("depth", "index") and suffix not in _MAP_SUFFIXES:
         raise FogError(
             f"the {args.map} map goes past 1, so write {', '.join(_MAP_SUFFIXES)}; got {args.output}."
@@ -121,6 +129,8 @@ def _options(args: argparse.Namespace, animation: Animation | None) -> dict[str,
         options["background"] = checks.rgba("--background", args.background)
     if args.samples is not None:
         options["samples"] = checks.integer("--samples", args.samples, 0, MAX_SAMPLES)
+    elif args.size and args.size[0] * args.size[1] >= _ANTIALIASED_PIXELS:
+        options["samples"] = 1
     return {name: value for name, value in options.items() if value is not None}
 
 

@@ -18,7 +18,7 @@ def depth_cue() -> Scene:
     return Scene(
         (wire_icosahedron(transform=placed(centre)),),
         Viewpoint((0, 0, 0), centre, centre, radius=1),
-        Fog.linear(3, 5, density=0.25),
+        Fog.linear(3, 5, density=0.2),
         (400, 400),
     )
 

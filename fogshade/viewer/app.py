@@ -9,6 +9,7 @@ from pathlib import Path
 
 from slimgui import implot
 
+from .. import checks
 from ..camera import Size
 from ..errors import FogError
 from ..files.disk import read_bytes
@@ -22,7 +23,7 @@ from .painter import Painter
 from .stage import Stage
 from .window import Window
 
-SIZE = 1280, 720
+SIZE, MAX_SIDE = (1280, 720), 8192
 _SETTLING = 0.25  # seconds without a change, after which a picture counts as still
 # After an event, frames go on for long enough to settle and to show a tooltip. Then the window rests.
 _LIVELY_FRAMES, _LIVELY_WAIT, _RESTING_WAIT = 40, 1 / 60, 0.5
@@ -32,6 +33,7 @@ class Viewer:
     """Opens the window. `run` keeps it until the user quits; `controls` holds what they have set."""
 
     def __init__(self, scene: Scene, name: str = DEFAULT, fog: Fog | None = None, size: Size = SIZE) -> None:
+        checks.integer("the window's longer side", max(size), 1, MAX_SIDE)
         self.controls = Controls(name, scene, fog or scene.fog, scene.viewpoint)
         self._shown: tuple[object, float] = None, 0.0  # what was last drawn, and since when
         with ExitStack() as cleanup:
@@ -60,7 +62,10 @@ class Viewer:
 
     def step(self, wait: float = 0) -> None:
         """One turn of the loop, which waits this many seconds at most for an event."""
-        self.window.wait(wait)
+        try:
+            self.window.wait(wait)
+        except UnicodeDecodeError:  # from glfw, as it reads the names of dropped files
+            self._report("cannot open a dropped file whose name is not UTF-8.", is_error=True)
         if self.window.visible:
             self.draw()
             self.window.swap()
@@ -78,7 +83,7 @@ class Viewer:
             reading = self.stage.probe(controls, pixels, (int(cursor[0] * scale), int(cursor[1] * scale)))
             overlays.readout(controls, reading, size)
         panel.draw(controls, reading, *size)
-        overlays.toolbar(controls)
+        overlays.toolbar(controls, size)
         overlays.legend(controls, size)
         if controls.code:
             code.draw(controls, size, self._code_font, self.window.copy)

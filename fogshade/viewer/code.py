@@ -38,14 +38,16 @@ def _source(fog: Fog, target: str) -> tuple[str, bool]:
 
 
 def draw(controls: Controls, size: Point, font: imgui.Font, copy: Callable[[str], None]) -> None:
-    shape = min(size[0] - 2 * MARGIN, 760), 0.46 * size[1]
+    if controls.target == "command":
+        text, is_code = command(controls.name, controls.viewpoint), True
+    else:
+        text, is_code = _source(controls.fog, controls.target)
+    lines = text.splitlines()
+    # As tall as the text, but leaving over half of the picture in sight.
+    shape = min(size[0] - 2 * MARGIN, 700), min(0.46 * size[1], 62 + len(lines) * (theme.CODE_SIZE + 1))
     with box("code", (size[0] - MARGIN, size[1] - MARGIN), shape, pivot=(1, 1)):
         imgui.set_next_item_width(130)
         controls.target = widgets.menu("target", CODE_TARGETS, controls.target) or controls.target
-        if controls.target == "command":
-            text, is_code = command(controls.name, controls.viewpoint), True
-        else:
-            text, is_code = _source(controls.fog, controls.target)
         imgui.same_line()
         with widgets.greyed(not is_code):
             if imgui.button("copy"):
@@ -54,7 +56,7 @@ def draw(controls: Controls, size: Point, font: imgui.Font, copy: Callable[[str]
         imgui.begin_child("source", window_flags=imgui.WindowFlags.HORIZONTAL_SCROLLBAR)
         imgui.push_font(font, theme.CODE_SIZE)
         imgui.push_style_var(imgui.StyleVar.ITEM_SPACING, (0, 1))
-        for line in text.splitlines():
+        for line in lines:
             is_comment = line.lstrip().startswith(("//", "# ", "/*"))
             imgui.text_colored(theme.FAINT if is_comment else theme.TEXT if is_code else theme.ERROR, line)
         imgui.pop_style_var()

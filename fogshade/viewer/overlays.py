@@ -84,8 +84,11 @@ def _divider(controls: Controls, size: Point) -> None:
     pen.pop_clip_rect()
 
 
-def toolbar(controls: Controls) -> None:
-    with box("toolbar", (MARGIN, MARGIN)):
+def toolbar(controls: Controls, size: Point) -> None:
+    imgui.set_next_window_size_constraints(
+        (0, 0), (max(size[0] - MARGIN, 1), size[1])
+    )  # never over the panel
+    with box("toolbar", (MARGIN, MARGIN), flags=imgui.WindowFlags.NO_SCROLLBAR):
         controls.view = widgets.segments(VIEWS, controls.view) or controls.view
         for number, name in enumerate(("wireframe", "code", "help")):
             imgui.same_line(spacing=2 if number else 14)
@@ -117,10 +120,13 @@ def legend(controls: Controls, size: Point) -> None:
 
 
 def readout(controls: Controls, reading: Reading, size: Point) -> None:
-    with box("readout", (MARGIN, size[1] - MARGIN), pivot=(0, 1), flags=PASSIVE):
+    # In a corner that the code leaves free, and below the toolbar if there is no room beside it.
+    top = MARGIN if size[0] > 800 else _BELOW_TOOLBAR + 40
+    with box("readout", (size[0] - MARGIN, top), pivot=(1, 0), flags=PASSIVE):
         names = [f"f {fog.hint}" if controls.compares else "f" for fog in controls.fogs]
         distance = f"{reading.distance:.5g}" if math.isfinite(reading.distance) else "infinite"
         pairs = [("distance", distance), *zip(names, (f"{f:.3f}" for f in reading.factors), strict=True)]
+        imgui.align_text_to_frame_padding()
         for name, value in pairs:
             imgui.text_disabled(name)
             imgui.same_line()

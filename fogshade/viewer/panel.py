@@ -24,7 +24,7 @@ _NOTES = {
     "color": "What surfaces fade to. It is also the background.",
     "hint": "nicest finds f at each pixel. fastest finds it at each vertex, and interpolates.",
     "distance": "planar is depth, as in glFog. radial holds still as the camera turns. cylindrical leaves"
-    " out height. The others serve old APIs.",
+    " out height. The others serve old APIs; coord is 0 in these scenes.",
     "space": "encoded blends the stored values, as old APIs do. linear blends light.",
     "offset": "The fog begins this far along the ray.",
     "max_opacity": "f never falls below 1 minus this.",
@@ -46,6 +46,7 @@ def draw(controls: Controls, reading: Reading | None, left: float, height: float
         if mode := widgets.segments(MODE_ORDER, controls.fog.mode, imgui.get_content_region_avail()[0]):
             controls.change(mode=mode)
         graph.draw(controls, reading)
+        imgui.spacing()
         imgui.begin_child("fields")
         _classic(controls)
         _atmosphere(controls)

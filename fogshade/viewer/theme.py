@@ -12,7 +12,7 @@ ACCENT, WARM, ERROR = (0.3, 0.65, 1.0, 1.0), (1.0, 0.6, 0.2, 1.0), (1.0, 0.5, 0.
 CHOSEN = (0.16, 0.38, 0.64, 1.0)
 
 _COLORS = {
-    (*PANEL[:3], 0.94): "WINDOW_BG",
+    PANEL: "WINDOW_BG",
     (0.11, 0.125, 0.155, 1.0): "POPUP_BG",
     TEXT: "TEXT",
     FAINT: "TEXT_DISABLED",

@@ -1,10 +1,11 @@
 """A glfw window with a moderngl context, whose input goes to Dear ImGui."""
 
 import os
+import signal
 import sys
 import time
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import glfw
@@ -88,10 +89,11 @@ class Window:
     def wait(self, seconds: float) -> None:
         """Takes in events, waiting this long at most for the first."""
         self.quiet_frames += 1
-        if seconds:
-            glfw.wait_events_timeout(seconds)
-        else:
-            glfw.poll_events()
+        with _interrupts_held():
+            if seconds:
+                glfw.wait_events_timeout(seconds)
+            else:
+                glfw.poll_events()
 
     def new_frame(self) -> None:
         (width, height), scale, now = self.pixels, self.scale, time.monotonic()
@@ -110,7 +112,7 @@ class Window:
         glfw.swap_interval(int(on))
 
     def copy(self, text: str) -> None:
-        glfw.set_clipboard_string(self._handle, text)
+        glfw.set_clipboard_string(None, text)  # type: ignore[arg-type]
 
     def _listen(self, register: Callable[..., Any], handler: Callable[..., Any]) -> None:
         def heard(_window: Any, *event: Any) -> None:
@@ -147,6 +149,22 @@ class Window:
     def _button(self, button: int, action: int, _mods: int) -> None:
         if button <= glfw.MOUSE_BUTTON_MIDDLE:
             self._io.add_mouse_button_event(button, action == glfw.PRESS)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Puts Ctrl-C off until the block ends. Raised inside one of glfw's callbacks, it would be lost."""
+    held = [n for n in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(n) is signal.default_int_handler]
+    caught: list[int] = []
+    for number in held:
+        signal.signal(number, lambda number, _frame: caught.append(number))
+    try:
+        yield
+    finally:
+        for number in held:
+            signal.signal(number, signal.default_int_handler)
+    if caught:
+        raise KeyboardInterrupt
 
 
 def _open(size: Size, cleanup: ExitStack) -> Any:
