@@ -16,7 +16,7 @@ from .mesh_pass import Frame, MeshPass
 from .programs import Programs
 from .targets import Target, Targets
 
-LARGE_FRAME = 1 << 19  # pixels, from which a GPU's time outweighs a few more calls from Python
+_LARGE_FRAME = 1 << 19  # pixels, from which a GPU's time outweighs a few more calls from Python
 _FAR, _NEARLY_FAR = (ctypes.c_float * 1)(1), 1 - 2**-22
 _SURFACE_LAYERS = (4, np.dtype(np.uint8)), (1, np.dtype(np.float32))
 
@@ -61,7 +61,7 @@ class Engine:
             or frame.fog.distance == "window_z"
         ):
             return False
-        return frame.has_sky or (not self.software and math.prod(frame.camera.size) >= LARGE_FRAME)
+        return frame.has_sky or (not self.software and math.prod(frame.camera.size) >= _LARGE_FRAME)
 
     def draw_offscreen(self, frame: Frame) -> Target:
         layers: Any = _SURFACE_LAYERS if frame.surface else ((channels(frame), frame.options.dtype),)

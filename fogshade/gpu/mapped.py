@@ -80,11 +80,6 @@ class Mapped:
         result.block.fence()
         return result
 
-    def render(self, frame: Frame) -> Lease:
-        result = self.start_frame(frame)
-        result.block.wait()
-        return result
-
     def start_fog(self, source: Source, fogging: Fogging) -> Lease:
         gl, like = self._gl, source.color or source.depth
         if source.pending and source.staged:

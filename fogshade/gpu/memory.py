@@ -21,13 +21,14 @@ _MAPPED = GL.MAP_PERSISTENT_BIT | GL.MAP_COHERENT_BIT
 UPLOAD, DOWNLOAD, DEVICE = _MAPPED | GL.MAP_WRITE_BIT | GL.MAP_READ_BIT, _MAPPED | GL.MAP_READ_BIT, 0
 
 _POOL_BLOCKS, _POOL_BYTES = 10, 1 << 29
+_CACHE_LINE = 64  # bytes; drivers copy fastest to whole lines
 _SECOND = 10**9
 
 
 class HostBlock:
     def __init__(self, size: int) -> None:
-        self._memory = np.empty(size, np.uint8)
-        self.size, self.address = size, self._memory.ctypes.data
+        self._memory = np.empty(size + _CACHE_LINE, np.uint8)
+        self.size, self.address = size, -(-self._memory.ctypes.data // _CACHE_LINE) * _CACHE_LINE
 
 
 class Buffer:

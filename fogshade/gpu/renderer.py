@@ -18,7 +18,7 @@ from ..mesh import Drawable, Drawables, drawables
 from . import state
 from .context import Context, check_not_forked, entry_points
 from .copier import Copier
-from .engine import LARGE_FRAME, Engine
+from .engine import Engine
 from .image_pass import Fogging
 from .mapped import Mapped
 from .memory import HostBlock, Lease, Pool
@@ -96,11 +96,6 @@ class Renderer:
         )
         if out is not None:
             job.check_out(out, chosen.shape(camera), chosen.dtype)
-        mapped = self._mapped
-        if mapped and not mapped.software and camera.size[0] * camera.size[1] >= LARGE_FRAME:
-            # A mapped read and a copy on several threads beat the driver's own copy.
-            lent = np.asarray(self._call(mapped.render, frame))
-            return self._copy(lent, lent.dtype, out)
         return self._call(self._engine.render, frame, out, self._results.lease)
 
     def render_many(
@@ -236,8 +231,8 @@ class Renderer:
             del result
             yield array
 
-    def _copy(self, array: np.ndarray, dtype: np.dtype, out: np.ndarray | None = None) -> np.ndarray:
-        copy = np.asarray(self._results.lease(array.shape, dtype)) if out is None else out
+    def _copy(self, array: np.ndarray, dtype: np.dtype) -> np.ndarray:
+        copy = np.asarray(self._results.lease(array.shape, dtype))
         self._copier.copy((copy, array))
         return copy
 

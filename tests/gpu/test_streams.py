@@ -57,6 +57,20 @@ def test_a_view_is_drawn_each_time_where_sharing_would_change_it(renderer, meshe
         assert np.array_equal(picture, renderer.render(meshes, CAMERA, fog, **options))
 
 
+@pytest.mark.parametrize("options", [{}, {"samples": 4, "sky": (0, 0, 1)}, {"output": "depth"}])
+def test_the_paths_for_real_gpus_give_the_plain_paths_pixels_on_any_device(options):
+    camera = replace(CAMERA, size=(1100, 500))
+    with Renderer(fast_paths=False) as plain, Renderer() as fast:
+        fast._engine.software = fast._mapped.software = False
+        expected = plain.render(SURFACES, camera, FOGS[3], **options)
+        assert np.array_equal(fast.render(SURFACES, camera, FOGS[3], **options), expected)
+        assert np.array_equal(next(fast.render_many(SURFACES, camera, FOGS[3], **options)), expected)
+        color, depth = np.random.default_rng(0).random((2, 500, 1100), np.float32)
+        assert np.allclose(
+            fast.apply(color, depth, FOGS[3]), plain.apply(color, depth, FOGS[3]), rtol=0, atol=1e-6
+        )
+
+
 def test_one_camera_and_one_fog_give_one_picture(renderer):
     assert len(list(renderer.render_many(SURFACES, CAMERA, FOGS[0]))) == 1
 
