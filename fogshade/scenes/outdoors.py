@@ -70,7 +70,7 @@ def landscape() -> Scene:
 
     # The reflection is the land upside down, seen through the water: fog then finds its true distance.
     mirrored = [replace(mesh, transform=np.diag([1.0, -1, 1, 1])) for mesh in land]
-    x, z, faces = disc(np.array([0, 140, 300, 600, 1200, 2400]), 16, crowding=0)
+    x, z, faces = disc(np.array([0, 140, 300, 600, 1200, 2400]), 16, crowding=0, uneven=0)
     water = Mesh(np.column_stack([x, 0 * x, z]), faces, colors=(0.25, 0.42, 0.66, 0.26), blend="alpha")
     return Scene(
         (*land, *mirrored, water),

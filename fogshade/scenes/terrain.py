@@ -67,10 +67,13 @@ class Daylight:
         return np.clip(colors * (sky * self.shade + facing[..., None] * self.sun), 0, 1)
 
 
-def disc(radii: np.ndarray, spokes: int, crowding: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def disc(
+    radii: np.ndarray, spokes: int, crowding: float, uneven: float = 0.3
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """x, z and faces of uneven rings about the origin. `crowding`, in 0..1, gathers the spokes toward -z."""
     dice = Dice(0)
-    ring, spoke = np.indices((len(radii), spokes)) + dice.uniform(-0.3, 0.3, (2, len(radii), spokes))
+    ring, spoke = np.indices((len(radii), spokes)) + dice.uniform(-uneven, uneven, (2, len(radii), spokes))
+    ring[0] = 0  # or the middle would have holes
     radius, turn = np.interp(ring, np.arange(len(radii)), radii).ravel(), spoke.ravel() * math.tau / spokes
     turn -= crowding * np.sin(turn)
     return radius * np.sin(turn), -radius * np.cos(turn), grid_faces(len(radii), spokes, closed=True)

@@ -125,7 +125,7 @@ class Viewer:
         controls = self.controls
         controls.opening, self.window.quiet_frames = None, 0
         try:
-            if name.lower().endswith(".json"):
+            if name.lower().endswith((".json", ".fog")):
                 controls.fog = Fog.from_json(read_bytes(name, MAX_JSON_SIZE))
             else:
                 scene = load(name)

@@ -14,6 +14,7 @@ T = TypeVar("T")
 VIEWS = ("result", "compare", "difference", "factor")
 MODE_ORDER: tuple[Mode, ...] = ("linear", "exp", "exp2", "smoothstep", "off")
 PARTS = ("height", "sun", "cue_color")  # the fields that may be None
+MAX_GAIN = 1000
 
 
 @dataclass
@@ -32,7 +33,7 @@ class Controls:
     view: str = VIEWS[0]
     wireframe: bool = False
     divider: float = 0.5  # the share of the compare view that FASTEST has
-    gain: float = 4.0  # of the difference view
+    gain: float | None = None  # of the difference view; None until it has been fitted to the scene
     code: bool = False
     target: str = "opengl"
     help: bool = False
@@ -51,7 +52,7 @@ class Controls:
     def enter(self, name: str, scene: Scene) -> None:
         self.tuned[self.name] = self.fog
         self.name, self.scene, self.viewpoint = name, scene, scene.viewpoint
-        self.fog, self.parked = self.tuned.get(name, scene.fog), {}
+        self.fog, self.parked, self.gain = self.tuned.get(name, scene.fog), {}, None
 
     def change(self, part: str | None = None, /, **fields: Any) -> None:
         """Sets fields of the fog, or of its height or sun. A value that is refused changes nothing."""

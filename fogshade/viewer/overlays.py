@@ -6,7 +6,7 @@ import time
 from slimgui import imgui
 
 from . import theme, widgets
-from .controls import VIEWS, Controls
+from .controls import MAX_GAIN, VIEWS, Controls
 from .stage import Reading
 from .theme import MARGIN
 from .widgets import PASSIVE, Point, box
@@ -111,9 +111,11 @@ def legend(controls: Controls, size: Point) -> None:
             imgui.text_colored(theme.ACCENT, "FASTEST is too foggy")
             imgui.set_next_item_width(imgui.get_item_rect_max()[0] - 2 * MARGIN)
             flags = imgui.SliderFlags.LOGARITHMIC | imgui.SliderFlags.ALWAYS_CLAMP
-            controls.gain = imgui.slider_float(
-                "##gain", controls.gain, 1, 1000, "amplified %.0f times", flags
-            )[1]
+            moved, gain = imgui.slider_float(
+                "##gain", controls.gain or 1, 1, MAX_GAIN, "amplified %.0f times", flags
+            )
+            if moved:
+                controls.gain = gain
     elif controls.view == "factor":
         with box("factor", (MARGIN, _BELOW_TOOLBAR), flags=PASSIVE):
             imgui.text("White is clear air, f = 1. Black is pure fog, f = 0.")

@@ -14,7 +14,7 @@ from ..gpu.caches import Recent
 from ..gpu.context import is_software
 from ..gpu.renderer import Renderer
 from ..scenes.scene import SAMPLES, Scene
-from .controls import Controls
+from .controls import MAX_GAIN, Controls
 from .painter import program
 
 _BLACK, _WHITE = Fog("off", cue_color=(0, 0, 0)), Fog("off", cue_color=(1, 1, 1))
@@ -61,6 +61,7 @@ class Stage:
         kind, seen = options["output"], (scene, controls.viewpoint, size)
         layers = [self._layer(slot, *seen, samples, fog, options) for slot, fog in enumerate(fogs)]
         if controls.view == "difference":
+            controls.gain = controls.gain or _fitting_gain(*layers)
             self._cover(target, "difference", size, *layers, gain=controls.gain)
         else:
             if kind == "index":
@@ -153,6 +154,12 @@ class Stage:
         target.viewport = 0, 0, *size
         self._ctx.enable_only(moderngl.BLEND if kind == "wires" else moderngl.NOTHING)
         screen.render(moderngl.TRIANGLES, 3)
+
+
+def _fitting_gain(*factors: moderngl.Texture) -> float:
+    """The gain at which all but the worst few pixels are short of full colour."""
+    fastest, nicest = (np.frombuffer(texture.read(), np.float32) for texture in factors)
+    return max(round(1 / max(float(np.quantile(np.abs(fastest - nicest), 0.998)), 1 / MAX_GAIN)), 1)
 
 
 def _value(renderer: Renderer, scene: Scene, camera: Camera, fog: Fog, output: str) -> float:

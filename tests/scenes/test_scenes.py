@@ -44,6 +44,13 @@ def test_an_orbit_of_a_landscape_stays_clear_of_ground_and_trees(renderer, name)
     assert min(depth.min() for depth in scene.render_many(renderer, cameras, scene.fog, "depth")) > 10
 
 
+@pytest.mark.parametrize("name", ["landscape", "valley"])
+def test_a_landscape_has_no_holes_when_seen_from_above(renderer, name):
+    scene = scenes.load(name)
+    camera = replace(scene.viewpoint, eye=(0, 400, 0), target=(0, 0, 0)).camera((200, 200))
+    assert np.isfinite(scene.render(renderer, camera, output="depth")).all()
+
+
 def test_a_generated_scene_is_the_same_every_time():
     for first, second in zip(scenes.load().meshes, scenes.load().meshes, strict=True):
         assert np.array_equal(first.positions, second.positions) and np.array_equal(

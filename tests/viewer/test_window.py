@@ -126,7 +126,10 @@ def test_the_views_show_each_hint_their_difference_and_the_factor(opened, render
 
     fastest, nicest = (headless(renderer, user, fog, output="factor")[..., None] for fog in fogs)
     user.click("difference")
-    excess, same = 4 * (fastest - nicest), np.array([0.06, 0.07, 0.09])
+    assert user.controls.gain == round(1 / np.abs(fastest - nicest).max())
+    user.click("gain")
+    assert user.controls.gain > 20
+    excess, same = user.controls.gain * (fastest - nicest), np.array([0.06, 0.07, 0.09])
     tint = np.where(excess > 0, (1, 0.6, 0.2), (0.3, 0.65, 1))
     assert_alike(user.picture(), 255 * (same + (tint - same) * np.abs(excess).clip(0, 1)))
     user.click("factor")
