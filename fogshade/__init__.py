@@ -22,6 +22,7 @@ _HOMES = {
     "read_depth": "files.depth",
     "read_image": "files.images",
     "read_meshes": "files.meshes",
+    "uniform_layout": "shading.exports",
     "variant": "shading.variants",
     "write_image": "files.images",
 }
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
     from .mesh import Mesh as Mesh
     from .mesh import PixelBlock as PixelBlock
     from .shading.exports import export as export
+    from .shading.exports import uniform_layout as uniform_layout
     from .shading.variants import variant as variant
 
 

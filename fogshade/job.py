@@ -152,7 +152,8 @@ class Picture:
         depth = as_array("depth", float(depth) if isinstance(depth, Real) else depth)
         if depth.dtype.kind != "f":
             raise FogError(
-                f"depth must be floats in scene units; got {depth.dtype}. For millimetres, pass depth * 0.001."
+                f"depth must be floats in scene units; got {depth.dtype}. "
+                "For millimetres, pass depth * 0.001."
             )
         if depth.shape not in ((), shape[:2], (*shape[:2], 1)):
             raise FogError(

@@ -207,7 +207,7 @@ def drawables(meshes: Drawables) -> tuple[Drawable, ...]:
     for kind in set(map(type, found)):
         if not issubclass(kind, Drawable):
             raise FogError(f"meshes must be Mesh or PixelBlock values; got {kind.__name__}.")
-    return found  # type: ignore[return-value]
+    return found
 
 
 def bounding_sphere(meshes: Drawables) -> tuple[np.ndarray, float]:

@@ -20,9 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from .. import Camera, Fog, Mesh, Renderer, devices
 
-    print(
-        f"fogshade {__version__}, Python {platform.python_version()}, {platform.system()} {platform.machine()}"
-    )
+    print(f"fogshade {__version__}, Python {platform.python_version()}, {platform.platform()}")
     found = devices()
     default = next((device for device in found if device.usable), None)
     if default is None:

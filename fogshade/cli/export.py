@@ -2,11 +2,10 @@
 
 import argparse
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from ..files.disk import check_not_input, write_bytes
-from ..fog import BLENDS, Fog
+from ..fog import BLENDS
 from ..shading.exports import TARGETS, export
 from ..shading.programs import STAGES
 from ..shading.snippets import DEPTH_BUFFERS
@@ -51,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     uniforms = {name.replace("-", "_"): note for name, _, note in (u.partition("=") for u in args.uniform)}
-    fog, unresolved = _any_mode_fog(args) if args.switchable or "mode" in uniforms else open_fog(args)
+    fog, unresolved = open_fog(args, any_mode=args.switchable or "mode" in uniforms)
     suffix = args.output.suffix.lower() if args.output else ""
     text = export(
         fog,
@@ -74,14 +73,6 @@ def run(args: argparse.Namespace) -> int:
     if "\n#version" in text:
         print("These are two files, each from its #version line. --stage writes one.", file=sys.stderr)
     return 0
-
-
-def _any_mode_fog(args: argparse.Namespace) -> tuple[Fog, dict[str, str]]:
-    """As `open_fog`, where the mode is chosen at run time and so every flag has an effect."""
-    names = ["start", "end"] + ([] if args.visibility else ["density", "mode"])
-    held = {name: value for name in names if (value := getattr(args, name)) is not None}
-    fog, unresolved = open_fog(argparse.Namespace(**vars(args) | dict.fromkeys(held)))
-    return replace(fog, **held), {name: text for name, text in unresolved.items() if name not in held}
 
 
 def _matrix(text: str) -> list[tuple[float, ...]]:

@@ -79,20 +79,26 @@ def read_fog_file(path: Path) -> tuple[Fog, dict[str, str]]:
     return result.fog, result.details[0].unresolved
 
 
-def open_fog(args: argparse.Namespace, default: Fog | None = None) -> tuple[Fog, dict[str, str]]:
-    """The fog that the flags ask for, and the run-time fields of --fog that no flag settles."""
+def open_fog(
+    args: argparse.Namespace, default: Fog | None = None, any_mode: bool = False
+) -> tuple[Fog, dict[str, str]]:
+    """The fog that the flags ask for, and the run-time fields of --fog that no flag settles.
+
+    With `any_mode` the mode is chosen at run time, so every flag has an effect.
+    """
     base, unresolved = read_fog_file(args.fog) if args.fog else (default or Fog(), {})
-    given = {field.name: getattr(args, field.name, None) for field in fields(Fog)}
+    given: dict[str, Any] = {field.name: getattr(args, field.name, None) for field in fields(Fog)}
     given |= {"height": _part(args, Height, base.height), "sun": _part(args, Sun, base.sun)}
     given = {name: value for name, value in given.items() if value is not None}
     fog = replace(base, **given)
-    for name in given:
+    for name in () if any_mode or "mode" in unresolved.keys() - given else given:
         _check_used(fog, name, flag(name) + ("-*" if name in ("height", "sun") else ""))
     if args.visibility:
         if "density" in given:
             raise FogError("--visibility sets the density: give only one of them.")
         _check_used(fog, "density", "--visibility")
-        fog = given["density"] = visibility_fogs(args, fog)[0]
+        fog = visibility_fogs(args, fog)[0]
+        given["density"] = fog.density
     return fog, {name: text for name, text in unresolved.items() if name not in given}
 
 

@@ -32,7 +32,7 @@ class Parser(argparse.ArgumentParser):
         raise FogError(f"{message}. See `{self.prog} --help`.")
 
 
-def _parse(argv: Sequence[str]) -> argparse.Namespace:
+def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = Parser(
         prog="fogshade",
         description="glFog for modern graphics APIs: render it, export it, port it, prove it.",
@@ -60,11 +60,11 @@ def _fail(message: object, status: int) -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
-        # As a program: being terminated cleans up as Ctrl-C does, and numpy starts no threads for 4×4 matrices.
+        # Being terminated cleans up as Ctrl-C does, and numpy starts no threads for 4×4 matrices.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        args = _parse(sys.argv[1:] if argv is None else argv)
+        args = parse(sys.argv[1:] if argv is None else argv)
         status = args.run(args)
         sys.stdout.flush()
         return status or 0

@@ -52,6 +52,7 @@ def run(args: argparse.Namespace) -> int:
             results.append(corner.passed)
     print(
         f"\n{sum(results)} of {len(results)} checks agree with the reference: f within "
-        f"{verification.POINT_TOLERANCE:g} at points, and pictures within {verification.PICTURE_TOLERANCE} level."
+        f"{verification.POINT_TOLERANCE:g} at points, and pictures within "
+        f"{verification.PICTURE_TOLERANCE} level."
     )
     return 0 if all(results) else 1

@@ -1,7 +1,7 @@
 """A headless OpenGL context that any thread may use, without touching a host program's own.
 
-OpenGL calls go to whichever context is current on the calling thread. Under EGL, a caller that has none borrows
-ours for the length of the call. Every other call runs on a thread that the context keeps for itself.
+OpenGL calls go to whichever context is current on the calling thread. Under EGL, a caller that has none
+borrows ours for one call. Every other call runs on a thread that the context keeps for itself.
 """
 
 import atexit
@@ -28,8 +28,8 @@ T = TypeVar("T")
 
 _SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 _FORKED = (
-    "OpenGL was in use before this process was forked, and drivers hang in a forked child. Start workers with "
-    "multiprocessing.get_context('spawn'), or use fogshade.reference there, which needs no OpenGL."
+    "OpenGL was in use before this process was forked, and drivers hang in a forked child. Start "
+    "workers with multiprocessing.get_context('spawn'), or use fogshade.reference there."
 )
 
 _TAKEN: Any = object()
@@ -71,7 +71,7 @@ class _Seat:
 
 
 class Context:
-    """Runs functions where `ctx` (moderngl) and `gl` (raw calls) may be used. It ends when nothing holds it."""
+    """Runs functions that use `ctx` (moderngl) and `gl` (raw calls). It ends when nothing holds it."""
 
     ctx: moderngl.Context
     gl: EntryPoints
@@ -168,7 +168,7 @@ def _open(device: int | None, profile: str, seat: _Seat) -> tuple[Any, EntryPoin
 
 @cache
 def _shield_from_children() -> None:
-    """NVIDIA's exit handler, run by a forked child, hangs the parent. So children leave before it, by _exit."""
+    """NVIDIA's exit handler, run by a forked child, hangs the parent. So children _exit before it."""
     libc = ctypes.CDLL(None)
     os.register_at_fork(after_in_child=partial(libc.on_exit, libc._exit, None))
 
@@ -204,7 +204,7 @@ class NoSuchDevice(ContextError, FogError):
 
 
 def entry_points(ctx: moderngl.Context) -> EntryPoints:
-    loader = ctx.mglo._context  # type: ignore[attr-defined]
+    loader = ctx.mglo._context
     return EntryPoints(getattr(loader, "load_opengl_function", None) or loader.load)
 
 

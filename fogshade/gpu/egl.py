@@ -1,4 +1,4 @@
-"""Headless contexts on Linux. glcontext cannot list devices, asks only for core profiles and hides failures."""
+"""Headless contexts on Linux. glcontext cannot list devices, offers only core profiles and hides errors."""
 
 import ctypes
 from ctypes import POINTER, byref, c_char_p, c_int, c_uint, c_void_p
@@ -66,7 +66,7 @@ def adapters() -> list[Adapter]:
         raise ContextError(f"EGL finds no device. {INSTALL}")
     found = [
         Adapter(handle, b"EGL_MESA_device_software" in (egl.QueryDeviceStringEXT(handle, _EXTENSIONS) or b""))
-        for handle in handles[: count.value]
+        for handle in filter(None, handles)
     ]
     return sorted(found, key=lambda adapter: adapter.software)
 
@@ -92,7 +92,9 @@ class Backend:
             self.release()
             raise
 
-    def load_opengl_function(self, name: str) -> int:
+    @staticmethod
+    @cache  # moderngl never lets go of the numbers that it is given, so each context gets the same ones
+    def load_opengl_function(name: str) -> int:
         return _egl().address(name.encode()) or 0
 
     def take(self) -> bool:

@@ -31,6 +31,7 @@ _SIGNATURES = {
     "BlendEquationSeparate": "-uu",
     "BlendFuncSeparate": "-uuuu",
     "BlitFramebuffer": "-iiiiiiiiuu",
+    "BufferData": "-uzpu",
     "BufferStorage": "-uzpu",
     "ClearBufferfv": "-uip",
     "ClientWaitSync": "upuq",

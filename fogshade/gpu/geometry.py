@@ -10,8 +10,10 @@ from ..errors import FogError
 from ..mesh import Mesh, PixelBlock, with_alpha
 from .caches import WhileAlive
 from .programs import Program, matrix_bytes
+from .targets import FORMATS
 
 _MODES: dict[str, Any] = {"triangles": moderngl.TRIANGLES, "lines": moderngl.LINES, "points": moderngl.POINTS}
+_WIDENED_PIXELS = 8192**2  # past this, twice the memory matters more than a level
 _LAST_ROW = [0.0, 0.0, 0.0, 1.0]
 
 
@@ -47,7 +49,7 @@ class Geometry:
             "TEXTURED": mesh.texture is not None,
             "CUTOFF": mesh.alpha_cutoff > 0,
             "CLAMPED": not (_in_range(mesh.colors) and (mesh.texture is None or _in_range(mesh.texture))),
-            "SHADING": "flat" if mesh.flat else "CENTROID",
+            "FLAT": mesh.flat,
         }
 
     def _centred(self, positions: np.ndarray) -> _Positions:
@@ -86,11 +88,17 @@ class Geometry:
             owned.release()
 
 
-def texture(ctx: moderngl.Context, pixels: np.ndarray, max_side: int) -> moderngl.Texture:
+def texture(
+    ctx: moderngl.Context, pixels: np.ndarray, max_side: int, software: bool = False
+) -> moderngl.Texture:
     height, width, channels = pixels.shape
     if max(width, height) > max_side:
         raise FogError(f"a texture must be at most {max_side:,} pixels a side here; got {width}×{height}.")
-    return ctx.texture((width, height), channels, pixels, dtype="f1" if pixels.dtype == np.uint8 else "f4")
+    if software and pixels.dtype == np.uint8 and width * height <= _WIDENED_PIXELS:
+        pixels = pixels * np.uint16(257)  # llvmpipe filters bytes in fixed point: a level off, and barely faster
+    made = ctx.texture((width, height), channels, pixels, dtype=FORMATS[pixels.dtype.char][0])
+    made.filter = moderngl.LINEAR, moderngl.LINEAR
+    return made
 
 
 class Block:

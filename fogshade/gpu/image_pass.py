@@ -49,7 +49,7 @@ class Fogging:
         }
         program = programs.get(name, variant(fog, tunable=tunable), {**shared, **defines})
         camera = self.camera if needs_ray(fog) or fog.distance == "clip_w" else None
-        program.set_fog(fog, camera and camera.view)
+        program.set_fog(fog, camera.view if camera else None)
         projection, unproject = _matrices(camera) if camera else _PLAIN
         program.set("u_projection", projection)
         program.set("u_unproject", unproject)

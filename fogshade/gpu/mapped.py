@@ -14,7 +14,7 @@ from .context import Context
 from .copier import Copier
 from .engine import Engine, channels
 from .image_pass import Fogging
-from .memory import DEVICE, DOWNLOAD, UPLOAD, Buffer, Lease, Pool
+from .memory import DEVICE, DOWNLOAD, UPLOAD, Buffer, Lease, Pool, wrapped
 from .mesh_pass import Frame
 from .programs import levels
 
@@ -45,8 +45,23 @@ class Mapped:
         self._down = Pool(download, writeable=False)
         self._up = Pool(lambda size: Buffer(context, size, UPLOAD))
         self._device = Pool(lambda size: Buffer(context, size, DEVICE))
+        # Hardware drivers with this extension take only whole pages, and are slow to pin them.
+        extensions = context.call(lambda: context.ctx.extensions) if "llvmpipe" in engine.driver else ()
+        self._wraps_arrays = "GL_AMD_pinned_memory" in extensions
         self._textures = (ctypes.c_uint * 2)()
         context.call(self._gl.GenTextures, 2, self._textures)
+
+    def reads_in_place(self, color: np.ndarray, depth: np.ndarray) -> bool:
+        """Whether `fog_in_place` can take these arrays: whole texels, where SIMD loads may fetch them."""
+        arrays = all(array.flags.c_contiguous and array.ctypes.data % 16 == 0 for array in (color, depth))
+        return arrays and depth.dtype == _FLOAT and depth.size % 4 == 0 and self._wraps_arrays
+
+    def fog_in_place(self, color: np.ndarray, depth: np.ndarray, fogging: Fogging) -> Lease:
+        """Fogs the caller's arrays with no copy, and so is done with them when it returns."""
+        with wrapped(self._gl, color) as pixels, wrapped(self._gl, depth) as depths:
+            result = self.start_fog(Source(pixels, depths), fogging)
+            result.block.wait()
+        return result
 
     def upload(self, color: np.ndarray | None, depth: np.ndarray, copier: Copier) -> Source:
         """Copies a picture to where the GPU can reach it. It runs on the caller's thread."""

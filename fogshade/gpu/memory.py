@@ -7,7 +7,9 @@ import ctypes
 import math
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ import numpy as np
 from ..errors import ContextError
 from . import enums as GL
 from .context import Context
+from .entry_points import EntryPoints
 
 _MAPPED = GL.MAP_PERSISTENT_BIT | GL.MAP_COHERENT_BIT
 # Where a buffer lives: as host memory that the GPU reads, as host memory that it writes, or on the device.
@@ -73,7 +76,20 @@ class Buffer:
             raise ContextError("the GPU stopped answering.")
 
 
-def _delete(gl: Any, name: int, fences: list[int]) -> None:
+@contextmanager
+def wrapped(gl: EntryPoints, array: np.ndarray) -> Iterator["Lease"]:
+    """A buffer that is the array's own memory, through AMD_pinned_memory. Finish with it inside the block."""
+    name, address = ctypes.c_uint(), array.ctypes.data
+    gl.GenBuffers(1, ctypes.byref(name))
+    try:
+        gl.BindBuffer(GL.EXTERNAL_VIRTUAL_MEMORY_BUFFER, name)
+        gl.BufferData(GL.EXTERNAL_VIRTUAL_MEMORY_BUFFER, array.nbytes, address, GL.STREAM_READ)
+        yield Lease(SimpleNamespace(name=name.value, address=address), array.shape, array.dtype, False)
+    finally:
+        _delete(gl, name.value, [])
+
+
+def _delete(gl: EntryPoints, name: int, fences: list[int]) -> None:
     for fence in fences:
         gl.DeleteSync(fence)
     gl.DeleteBuffers(1, ctypes.byref(ctypes.c_uint(name)))

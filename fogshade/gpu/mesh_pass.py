@@ -80,8 +80,7 @@ class MeshPass:
         defines = {
             f"OUTPUT_{'SURFACE' if frame.surface else frame.options.output.upper()}": True,
             "LEVELS": frame.levels,
-            # Without it, a partly covered pixel would take values from outside its triangle.
-            "CENTROID": "centroid" if frame.options.samples > 1 else "",
+            "MULTISAMPLED": frame.options.samples > 1,
         }
         blending = False
         try:
@@ -113,7 +112,9 @@ class MeshPass:
         for name, value in uniforms.items():
             program.set(name, value)
         if (pixels := mesh.texture) is not None:
-            self._cache.get(pixels, lambda: texture(self._ctx, pixels, self._max_side), "texture").use(0)
+            self._cache.get(
+                pixels, lambda: texture(self._ctx, pixels, self._max_side, self._programs.software), "texture"
+            ).use(0)
         geometry.draw(mesh, program)
 
     def _program(self, mesh: Mesh, frame: Frame, defines: Defines) -> Program:

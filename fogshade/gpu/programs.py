@@ -19,7 +19,7 @@ ROUNDING = 0.501
 Defines = Mapping[str, object]
 
 # Each pass's stages, and the files that each is made of.
-_PASSES = {
+_PASSES: dict[str, dict[str, tuple[str, ...]]] = {
     "mesh": {"vertex_shader": ("mesh.vert",), "fragment_shader": ("mesh.frag",)},
     "image": {"vertex_shader": ("screen.vert",), "fragment_shader": ("image.glsl", "image.frag")},
     "packed": {"source": ("image.glsl", "image.comp")},
@@ -55,7 +55,7 @@ class Program:
 
 class Programs:
     def __init__(self, ctx: moderngl.Context, software: bool) -> None:
-        self._ctx, self._software = ctx, software
+        self._ctx, self.software = ctx, software
         self._compiled: dict[tuple[Any, ...], Program] = {}
 
     def get(self, name: str, variant: Variant, defines: Defines) -> Program:
@@ -64,7 +64,7 @@ class Programs:
         if program is None:
             build: Any = self._ctx.compute_shader if name == "packed" else self._ctx.program
             program = self._compiled[key] = Program(
-                build(**_sources(name, variant, {**defines, "SOFTWARE": self._software}))
+                build(**_sources(name, variant, {**defines, "SOFTWARE": self.software}))
             )
         return program
 

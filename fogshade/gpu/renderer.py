@@ -56,8 +56,11 @@ class Renderer:
         if ctx is not None and (device is not None or not isinstance(ctx, moderngl.Context)):
             raise FogError("ctx must be a moderngl context, and then there is no device to choose.")
         self._closed, self._lock = False, threading.RLock()
-        self._context = Context(device) if ctx is None else None
-        ctx, self._gl = (self._context.ctx, self._context.gl) if self._context else (ctx, entry_points(ctx))
+        self._context: Context | None = None
+        if ctx is None:
+            self._context = Context(device)
+            ctx = self._context.ctx
+        self._gl = entry_points(ctx)
         self._engine: Engine = self._call(Engine, ctx, self._gl, tunable)
         self.driver: str = self._engine.driver
         self.max_samples: int = self._engine.targets.max_samples
@@ -88,7 +91,8 @@ class Renderer:
     ) -> np.ndarray:
         """One picture, (H, W, 4), or an (H, W) float32 map. It is yours for good.
 
-        The options are `background`, `sky`, `light`, `dtype`, `samples` and `output`; `out` is an array to fill.
+        The options are `background`, `sky`, `light`, `dtype`, `samples` and `output`.
+        `out` is an array to fill instead of a new one.
         """
         chosen = job.render_options(options)
         frame = Frame(
@@ -177,20 +181,24 @@ class Renderer:
                 picture.check(fog, camera, output)
             color = None if output == "factor" else picture.color
             shape = picture.depth.shape if color is None else picture.shape
-            tiles = _tiles(*picture.depth.shape, self._engine.targets.max_side)
+            tiles = _tiles(picture.depth.shape, self._engine.targets.max_side)
             if len(tiles) == 1:
-                start = self._tile(color, picture.depth)
+                start = self._tile(color, picture.depth, once=len(fogs) == 1)
                 yield from (Step(partial(start, Fogging(fog, camera, output)), shape) for fog in fogs)
                 continue
             for fog in fogs:
                 whole = self._tiled(color, picture.depth, tiles, Fogging(fog, camera, output))
                 yield Step(partial(np.asarray, whole), shape)
 
-    def _tile(self, color: np.ndarray | None, depth: np.ndarray) -> Callable[[Fogging], Any]:
-        """Takes a copy of a tile, and returns the call that starts fogging it."""
+    def _tile(
+        self, color: np.ndarray | None, depth: np.ndarray, once: bool = True
+    ) -> Callable[[Fogging], Any]:
+        """The call that starts fogging a tile. Unless it comes at once and `once` only, a copy is taken."""
         check_not_forked()
         with self._lock:
             self._check_open()
+            if self._mapped and once and color is not None and self._mapped.reads_in_place(color, depth):
+                return partial(self._mapped.fog_in_place, color, depth)
             if self._mapped:
                 return partial(
                     self._mapped.start_fog, self._mapped.upload(color, depth[..., None], self._copier)
@@ -268,7 +276,8 @@ def _release(parts: list[Any]) -> None:
         parts.pop(0).release()
 
 
-def _tiles(height: int, width: int, max_side: int) -> list[tuple[slice, slice]]:
+def _tiles(shape: tuple[int, ...], max_side: int) -> list[tuple[slice, slice]]:
+    height, width = shape
     columns = min(width, max_side)
     rows = min(_TILE_PIXELS // columns, max_side)
     return [

@@ -1,4 +1,4 @@
-"""Calls handed to another thread, at a fraction of a Future's cost, which frames under a millisecond notice."""
+"""Calls handed to another thread, at a fraction of a Future's cost, which small frames notice."""
 
 import threading
 from collections.abc import Callable

@@ -16,7 +16,7 @@ def factor(fog: Fog, distance: Any) -> Any:
 
 
 def factor_at(fog: Fog, eye: Any, supplied: Any = None, view: Any = None) -> Any:
-    """The factor at points in eye space. `supplied` is their coord, window_z or clip_w, if the fog uses one."""
+    """The factor at points in eye space. `supplied` is their coord, window_z or clip_w, if it is used."""
     eye = np.asarray(eye, float)
     distance = _distance(checked_fog(fog), eye, supplied, view)
     path = _past_offset(fog, distance)

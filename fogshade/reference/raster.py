@@ -61,7 +61,7 @@ def _triangles(screen: np.ndarray, z: np.ndarray, size: Size, sample: tuple[floa
     owned = (edges[..., 0] > 0) | ((edges[..., 0] == 0) & (edges[..., 1] > 0))
     ahead = screen[..., 2] > 0
     projected = screen[..., :2] / np.where(ahead, screen[..., 2], 1)[..., None]
-    whole = ahead.all(axis=1)[:, None]
+    whole = ahead.all(axis=1, keepdims=True)
     low = np.where(whole, np.floor(projected.min(axis=1)), 0).clip(0, size).astype(int)
     high = np.where(whole, np.ceil(projected.max(axis=1)), size).clip(0, size).astype(int)
     possible = (volume != 0) & ahead.any(axis=1) & (z >= -screen[..., 2] * (1 + 1e-12)).any(axis=1)
@@ -115,4 +115,5 @@ def _points(screen: np.ndarray, z: np.ndarray, size: Size, sample: tuple[float, 
 
 
 def _normalised(weights: np.ndarray) -> np.ndarray:
-    return weights / weights.sum(axis=1, keepdims=True)
+    total = weights.sum(axis=1, keepdims=True)  # zero at a pixel centre that lies exactly on the horizon
+    return weights / np.where(total == 0, 1, total)

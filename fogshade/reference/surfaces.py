@@ -67,7 +67,7 @@ class Shader:
         if w <= 0 or max(abs(x), abs(y), abs(z)) > w:
             return
         (width, height), pixels = self.camera.size, block.pixels
-        rows, columns = np.indices(pixels.shape[:2])
+        rows, columns = np.mgrid[: len(pixels), : pixels.shape[1]]
         columns = columns + int(np.ceil((x / w + 1) * width / 2 - 0.5))
         rows = rows + height - len(pixels) - int(np.ceil((y / w + 1) * height / 2 - 0.5))
         seen = (rows >= 0) & (columns < width) & (pixels if pixels.dtype == bool else True)

@@ -1,7 +1,6 @@
 """A fog as text for another program: shader code, legacy calls, engine settings or test vectors."""
 
 from collections.abc import Mapping
-from importlib import import_module
 from typing import Any
 
 from .. import checks
@@ -82,7 +81,9 @@ def export(
         from .vectors import write_vectors
 
         return write_vectors(fog, format or "json", blend, view)
-    return import_module("fogshade.legacy.settings").write_settings(fog, target)
+    from ..legacy.settings import write_settings
+
+    return write_settings(fog, target)
 
 
 def uniform_layout(

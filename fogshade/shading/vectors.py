@@ -3,16 +3,13 @@
 import json
 import math
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from .. import checks
+from .. import checks, reference
 from ..fog import Blend, Fog
 from .uniforms import checked_view
-
-reference = import_module("fogshade.reference")
 
 FORMATS = ("json", "csv")
 TOLERANCE = 1e-5  # allows for float32 and a driver's exp(); one 8-bit level is 4e-3

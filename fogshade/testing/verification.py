@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,7 @@ PICTURE_TOLERANCE = 1  # level: two roundings of nearly the same number may diff
 DEPARTURE = 2e-3
 
 CAMERA = Camera.perspective((96, 64), eye=(1, 2, 3), target=(0, 1, -8), fov_y=60, near=1, far=60)
-ATMOSPHERE = {
+ATMOSPHERE: dict[str, dict[str, Any]] = {
     "offset": {"offset": 2.0},
     "max_opacity": {"max_opacity": 0.7},
     "height": {"height": Height(0.3, 0.5)},
@@ -87,7 +88,7 @@ def probe_fogs() -> Iterator[tuple[tuple[str, str, str], Fog]]:
         if mode != "off" or (hint, distance) == ("nicest", "planar"):
             yield (mode, hint, distance), probe_fog(mode, hint, distance)
     for (feature, fields), hint in product(ATMOSPHERE.items(), HINTS):
-        yield ("exp", hint, f"radial, {feature}"), replace(probe_fog("exp", hint, "radial"), **fields)  # type: ignore[arg-type]
+        yield ("exp", hint, f"radial, {feature}"), replace(probe_fog("exp", hint, "radial"), **fields)
 
 
 def compare(renderer: Renderer, driver: DriverFog | None) -> Iterator[Row]:

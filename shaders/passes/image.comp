@@ -24,7 +24,8 @@ uint packed_at(float value, int place) {
 #if BRIGHTENED
     value = min(value, 1.0);
 #endif
-    return uint(int(value * float(LEVELS) + ROUNDING)) << (place * BITS);
+    // Adding 2^23 leaves the nearest whole number in the low bits. On llvmpipe a cast makes the pass 60% slower.
+    return (floatBitsToUint(value * float(LEVELS) + 8388608.0) & uint(LEVELS)) << (place * BITS);
 #else
     return floatBitsToUint(value);
 #endif

@@ -5,6 +5,7 @@ SHADING in vec4 v_color;
 CENTROID in vec4 v_fog;
 in vec2 v_uv;
 CENTROID in float v_eye_w;
+CENTROID in float v_one;
 
 layout(location = 0) out vec4 out_color;
 #if OUTPUT_SURFACE
@@ -12,7 +13,19 @@ layout(location = 1) out float out_depth;
 #endif
 
 void main() {
-    vec4 color = v_color;
+    vec4 color = v_color, carried = v_fog;
+    float eye_w = v_eye_w;
+#if SOFTWARE && MULTISAMPLED
+    // llvmpipe divides centroid values by w at the pixel's centre, which scales them all by a few percent.
+    carried /= v_one;
+    eye_w /= v_one;
+#if !FLAT
+    color /= v_one;
+#endif
+#endif
+#if !TRANSLUCENT
+    color.a = 1.0;
+#endif
 #if BLOCK
     color = texture(u_texture, v_uv);
     if (color.a < 0.0) discard;  // a bitmap's clear bit
@@ -28,9 +41,8 @@ void main() {
     color = clamp(color, 0.0, 1.0);  // before fog, as OpenGL does
 #endif
 
-    vec4 carried = v_fog;
 #if PROJECTIVE
-    carried.xyz /= v_eye_w;
+    carried.xyz /= eye_w;
 #endif
 
 #if OUTPUT_COLOR

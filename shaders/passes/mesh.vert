@@ -1,5 +1,6 @@
 uniform mat4 u_matrices[3];  // positions to clip space; positions to eye space; normals to eye space
 uniform vec3 u_light;  // toward the light, in eye space
+uniform float u_zero;  // never set; it keeps the linker from making a constant of v_one
 uniform vec4 u_block;  // a pixel block's lower left corner and size, in device coordinates
 
 #if HOMOGENEOUS
@@ -22,6 +23,7 @@ SHADING out vec4 v_color;
 CENTROID out vec4 v_fog;
 out vec2 v_uv;  // always at the pixel's centre, or multisampling would show each triangle's outline
 CENTROID out float v_eye_w;
+CENTROID out float v_one;
 
 vec3 eye_normal() {
     vec3 normal = in_normal;
@@ -66,6 +68,7 @@ void main() {
     v_color.rgb *= mix(AMBIENT, 1.0, max(dot(eye_normal(), u_light), 0.0));
 #endif
 
+    v_one = 1.0 + u_zero * clip.w;
 #if TEXTURED
     v_uv = in_uv;
 #endif

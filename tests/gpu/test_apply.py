@@ -94,6 +94,17 @@ def test_hdr_colour_is_not_clipped(gpu):
     assert gpu.apply(np.full((1, 1, 3), 40, np.float32), 1.0, Fog.linear(0, 2))[0, 0, 0] == pytest.approx(20)
 
 
+@pytest.mark.parametrize("dtype", TOLERANCE)
+@pytest.mark.parametrize("channels", [1, 3, 4])
+def test_arrays_that_are_read_in_place_are_left_unchanged(gpu, channels, dtype):
+    color, depth = picture((6, 10, channels), dtype)
+    depth = depth.astype(np.float32)
+    before = color.tobytes(), depth.tobytes()
+    check(gpu, color, depth, ATMOSPHERE, camera_for(color))
+    check(gpu, color[1:5], depth[1:5], FOG)
+    assert (color.tobytes(), depth.tobytes()) == before
+
+
 def test_any_stride_works(gpu):
     color, depth = picture((20, 30, 4))
     check(gpu, color[::-2, ::3, 2::-1], depth.astype(np.float16)[::-2, ::3], FOG)

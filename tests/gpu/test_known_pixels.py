@@ -187,6 +187,19 @@ def test_multisampling_softens_an_edge(render):
     )
 
 
+@pytest.mark.parametrize("hint", ["nicest", "fastest"])
+def test_multisampling_leaves_no_seam_between_triangles(render, hint):
+    floor = Mesh(
+        [(x, -1, z) for z in (0, -90) for x in (-90, 90)],
+        [0, 1, 2, 2, 1, 3],
+        colors=[(0.5,) * 4] * 4,
+        fog_coords=5,
+    )
+    fog = Fog.linear(0, 10, distance="coord", hint=hint)
+    picture = render(floor, CAMERA, fog, samples=4, dtype="float32")[18:]
+    assert np.abs(picture - (0.25, 0.25, 0.25, 0.5)).max() < FLOAT32
+
+
 def test_far_from_the_origin_nothing_blurs(render):
     far = np.array([4e8, 3e8, -6e8])
     camera = Camera.perspective((33, 33), far, far - (0, 0, 1), fov_y=90)

@@ -1,0 +1,1 @@
+"""Speed beside the peers, and across sizes. Run `python -m benchmarks`."""

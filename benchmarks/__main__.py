@@ -1,0 +1,32 @@
+import argparse
+import os
+import platform
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from fogshade import Renderer
+from fogshade.gpu.context import is_software
+
+from . import endurance, processes, race, rows, wide
+
+
+def main(scratch: Path) -> None:
+    with Renderer() as renderer:
+        driver = renderer.driver
+    races = rows.rows(is_software(driver)) | processes.rows(scratch)
+    parts = {name: partial(race.run, row) for name, row in races.items()}
+    parts |= {"memory": endurance.memory, "wide": partial(wide.run, scratch), "window": endurance.window}
+    parser = argparse.ArgumentParser(prog="python -m benchmarks")
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(parts)}; all by default")
+    chosen = parser.parse_args().rows or parts
+    if unknown := set(chosen) - set(parts):
+        parser.error(f"unknown row {', '.join(unknown)}; the rows are {', '.join(parts)}")
+    print(f"{driver}\n{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+    for name in chosen:
+        parts[name]()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))

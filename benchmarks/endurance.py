@@ -1,0 +1,61 @@
+"""Memory over a long life, and the window's frame rate."""
+
+import gc
+import os
+import statistics
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from fogshade import Renderer
+from fogshade.fog import HINTS, MODES
+
+from . import workloads
+
+
+def _resident() -> float:
+    gc.collect()
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def memory() -> None:
+    print("\nResident memory, MB")
+    readings = []
+    with Renderer() as renderer:
+        for frame in range(1, 10_001):
+            (camera,) = workloads.cameras((64 + frame % 331, 64 + frame % 197), 1)
+            fog = replace(workloads.FOG, mode=MODES[frame % 5], hint=HINTS[frame % 2], density=frame / 1e5)
+            renderer.render(workloads.terrain(8 + frame % 23), camera, fog)
+            if frame % 2000 == 0:
+                readings.append(f"{_resident():.0f}")
+    print(f"  every 2,000 of 10,000 frames, each with a new mesh, size and fog: {', '.join(readings)}")
+    readings = []
+    for opened in range(1, 201):
+        with Renderer() as renderer:
+            renderer.render(workloads.terrain(32), *workloads.cameras((1280, 720), 1), workloads.FOG)
+            renderer.apply(np.zeros((480, 640, 3), np.uint8), 5.0, workloads.FOG)
+        if opened % 40 == 0:
+            readings.append(f"{_resident():.0f}")
+    print(f"  every 40 of 200 renderers opened, used and closed: {', '.join(readings)}")
+
+
+def window() -> None:
+    from fogshade.viewer import frame_times
+
+    screen = None
+    if not os.environ.get("DISPLAY"):
+        command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp"]
+        screen = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+        os.environ["DISPLAY"] = f":{screen.stdout.readline().strip()}"
+    try:
+        print("\nThe window at 1280×720, orbiting, in frames a second")
+        for scene in ("landscape", "valley"):
+            times = frame_times(150, scene)
+            slow = statistics.quantiles(times, n=20)[-1]
+            print(f"  {scene}: median {1 / statistics.median(times):.0f}, slowest 5% under {1 / slow:.0f}")
+        print("  target: 30 for the landscape")
+    finally:
+        if screen:
+            screen.terminate()

@@ -1,0 +1,117 @@
+"""The work that is raced: frames, sweeps of fog, RGB-D pictures."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from functools import partial
+from importlib.util import find_spec
+from typing import Any
+
+from fogshade import Renderer
+
+from . import peers, workloads
+from .race import Contestant, Row, Work
+from .workloads import FOG, FULL_HD, HEAVY, LIGHT
+
+FRAMES, FOGS, PICTURES = 40, 40, 24
+Size = tuple[int, int]
+
+
+def _last(pictures: Iterable[Any]) -> Any:
+    return deque(pictures, maxlen=1).pop()
+
+
+def _frames(make: Callable[..., Any], size: Size) -> Work:
+    draw, cameras = make(workloads.terrain(LIGHT), size), workloads.cameras(size, FRAMES)
+    return lambda: _last(draw(camera, FOG) for camera in cameras)
+
+
+def _render(mesh: Any, size: Size) -> Any:
+    return partial(Renderer().render, mesh)
+
+
+def _frame_stream(borrow: bool) -> Work:
+    renderer, mesh, cameras = Renderer(), workloads.terrain(LIGHT), workloads.cameras(FULL_HD, FRAMES)
+    return lambda: _last(renderer.render_many(mesh, cameras, FOG, borrow=borrow))
+
+
+def _sweep(make: Callable[..., Any] | None) -> Work:
+    mesh, (camera,), fogs = workloads.terrain(HEAVY), workloads.cameras(FULL_HD, 1), workloads.fogs(FOGS)
+    if make is None:
+        renderer = Renderer()
+        return lambda: _last(renderer.render_many(mesh, camera, fogs, borrow=True))
+    draw = make(mesh, FULL_HD)
+    return lambda: _last(draw(camera, fog) for fog in fogs)
+
+
+def _pairs() -> list[Any]:
+    """Several different pictures, so that no contestant finds its input in the cache."""
+    return [workloads.photograph(FULL_HD, seed) for seed in range(4)] * (PICTURES // 4)
+
+
+def _pictures(make: Callable[..., Any]) -> Work:
+    apply, pairs = make(FULL_HD), _pairs()
+    return lambda: _last(apply(*pair, FOG) for pair in pairs)
+
+
+def _apply(size: Size) -> Any:
+    return Renderer().apply
+
+
+def _picture_stream() -> Work:
+    renderer, pairs = Renderer(), _pairs()
+    return lambda: _last(renderer.apply_many(pairs, FOG, borrow=True))
+
+
+def _frame_peers(size: Size) -> list[Contestant]:
+    return [
+        Contestant("glFog (PyOpenGL)", partial(_frames, peers.gl_fog, size)),
+        Contestant("Panda3D", partial(_frames, peers.panda3d, size)),
+        Contestant("pygfx, which has no fog", partial(_frames, peers.pygfx, size), same_pixels=False),
+        Contestant("no fog, no read-back", partial(_frames, peers.bare_draw, size), "floor"),
+    ]
+
+
+def _has_cuda() -> bool:
+    return find_spec("torch") is not None and __import__("torch").cuda.is_available()
+
+
+def rows(software: bool) -> dict[str, Row]:
+    def ours(prepare: Callable[..., Work], *args: Any) -> Contestant:
+        return Contestant("fogshade", partial(prepare, *args), "ours")
+
+    fogging = [
+        Contestant("numpy, plain", partial(_pictures, peers.numpy_plain)),
+        Contestant("numpy, in bands", partial(_pictures, peers.numpy_apply)),
+        Contestant("OpenCV", partial(_pictures, peers.opencv_apply)),
+    ]
+    if not software and _has_cuda():
+        fogging.append(Contestant("PyTorch CUDA, plain", partial(_pictures, peers.torch_plain)))
+        fogging.append(Contestant("PyTorch CUDA, pinned", partial(_pictures, peers.torch_apply)))
+        fogging.append(
+            Contestant("pinned transfer both ways", partial(_pictures, peers.torch_transfer), "floor")
+        )
+    owned = Contestant("fogshade, without borrow", partial(_frame_stream, False), "ours")
+    sweeping = [Contestant("glFog (PyOpenGL)", partial(_sweep, peers.gl_fog))]
+    small, streaming = (256, 256), 1 if software else 2
+    return {
+        "frame": Row("One frame, 1080p", FRAMES, [ours(_frames, _render, FULL_HD), *_frame_peers(FULL_HD)]),
+        "small": Row("One frame, 256×256", FRAMES, [ours(_frames, _render, small), *_frame_peers(small)]),
+        "stream": Row(
+            "A stream of frames, 1080p, borrowed",
+            FRAMES,
+            [ours(_frame_stream, True), owned, *_frame_peers(FULL_HD)],
+            streaming,
+        ),
+        "fogs": Row(
+            f"{FOGS} fogs over one heavy view, 1080p, borrowed", FOGS, [ours(_sweep, None), *sweeping], 5
+        ),
+        "rgbd": Row(
+            "One RGB-D picture, 1080p", PICTURES, [ours(_pictures, _apply), *fogging], 3, "numpy, in bands"
+        ),
+        "rgbd-stream": Row(
+            "A stream of RGB-D pictures, 1080p, borrowed",
+            PICTURES,
+            [ours(_picture_stream), *fogging],
+            streaming,
+        ),
+    }
