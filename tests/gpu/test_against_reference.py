@@ -16,7 +16,11 @@ FOG = Fog.exp2(0.07, color=(0.6, 0.7, 0.8), distance="radial")
 
 def levels_apart(renderer, meshes, fog, camera=CAMERA, **options):
     """The worst difference away from the edges between meshes, which must be numbered in color_indices."""
-    inside = interior(np.rint(reference.render(meshes, camera, Fog("off"), output="index")))
+    labelled = meshes
+    if options.get("samples", 1) > 1:
+        # A driver may shade anywhere in the covered part of a pixel, so a quad's diagonal is an edge too.
+        labelled = [replace(m, flat=True, color_indices=m.color_indices * 10 + np.arange(4)) for m in meshes]
+    inside = interior(np.rint(reference.render(labelled, camera, Fog("off"), output="index")))
     assert inside.mean() > 0.3
     ours, right = (render(meshes, camera, fog, **options) for render in (renderer.render, reference.render))
     return np.abs(ours.astype(int) - right)[inside].max()
