@@ -7,7 +7,7 @@ from typing import Any
 from .. import checks
 from ..errors import FogError
 from ..fog import Distance, Fog, Mode
-from .floats import bits_float, float_bits
+from .floats import bits_float, float_bits, rounded
 
 D3DRS_FOGENABLE = 28
 D3DRS_FOGCOLOR = 34
@@ -44,7 +44,7 @@ def D3DCOLOR_XRGB(r: int, g: int, b: int) -> int:
 
 def D3DCOLOR_COLORVALUE(r: float, g: float, b: float, a: float) -> int:
     """From 0..1. The macro multiplies in single precision and truncates, so 0.5 gives 127."""
-    return D3DCOLOR_RGBA(*(int(bits_float(float_bits(channel * 255))) for channel in (r, g, b, a)))
+    return D3DCOLOR_RGBA(*(int(rounded(channel * 255)) for channel in (r, g, b, a)))
 
 
 class D3D9State:

@@ -70,8 +70,8 @@ class IrisState:
     def lsetdepth(self, near: int, far: int) -> None:
         """The screen z of the near and far clipping planes, in either order."""
         depths = _depths("lsetdepth", near, far)
-        if near == far:
-            raise FogError(f"lsetdepth's near and far must differ; got {near} for both.")
+        if depths[0] == depths[1]:
+            raise FogError(f"lsetdepth's near and far must differ; got {depths[0]} for both.")
         self._depths = depths
 
     def lRGBrange(

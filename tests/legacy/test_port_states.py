@@ -27,6 +27,8 @@ def curves(code, filename="a.cpp"):
         (f"{ON} {thick(2)} glCallList(1); {thick(3)} glCallList(2);", [2, 3]),
         (f"{ON} {thick(2)} terrain(); {thick(3)} water();", [2, 3]),
         (f'{ON} {thick(2)} printf("fog"); glClear(0); {thick(3)}', [3]),
+        (f"{ON} {EXP} lights(); {thick(2)} terrain(); {thick(3)}", [2, 3]),
+        (f"{ON} {thick(2)} lights(); {EXP2}", [2]),
         (f"{ON} {thick(2)} {OFF} {thick(3)} {ON}", [2, 3]),
         (f"{thick(2)} draw_sky(); {thick(3)} {ON} draw();", [3]),
         (f"{ON} if (a) {thick(2)} else if (b) {thick(3)} else {thick(4)}", [2, 3, 4]),
@@ -65,6 +67,7 @@ def test_states_come_in_the_order_that_the_code_draws_them(body, densities):
     [
         f"if (wet) {EXP} else {EXP2} if (wet) {thick(2)} else {thick(3)}",
         f"if (wet) {EXP} else {EXP2} if (!wet) {thick(3)} else {thick(2)}",
+        f"if (a && b) {EXP} else {EXP2} if (a && b) {thick(2)} else {thick(3)}",
         f"if (y < 0) {EXP} else {EXP2} {thick('y >= 0 ? 3 : 2')}",
         f"if (k == WET) {EXP} else if (k == DRY) {EXP2} else return; if (k == DRY) {thick(3)} if (k == WET) {thick(2)}",
         f"int m; float d; if (wet) {{ m = GL_EXP; d = 2; }} else {{ m = GL_EXP2; d = 3; }} glFogi(GL_FOG_MODE, m); {thick('d')}",
@@ -151,6 +154,8 @@ def test_a_program_whose_keys_cycle_the_mode_has_three_states():
             f"class A {{ float d = 1; void set(float v) {{ d = v; }} void f() {{ {thick('d')} }} }};",
             {"density": "d"},
         ),
+        (f'class A {{ float d = 1; void f() {{ Slider("d", &d); {thick("d")} }} }};', {"density": "A.d"}),
+        (f"void f() {{ float t[2] = {{0}}; t[i] = 1; {thick('t[1]')} }}", {"density": "t[1]"}),
         (f"void f() {{ static float d = 0; d += .1f; {thick('d')} }}", {"density": "d"}),
         ("void f() { float c[4] = {0}; sky(c); glFogfv(GL_FOG_COLOR, c); }", {"color": "c"}),
         (
@@ -200,6 +205,11 @@ def test_a_mode_tested_by_the_branch_is_known_inside_it():
     assert curves(code) == [("linear", 8)]
 
 
+def test_init_runs_before_the_other_set_up_wherever_it_is_in_the_file():
+    code = f"void Fog_SetupFrame() {{ {thick(2)} }} void Fog_On() {{ {ON} }} void Fog_Init() {{ {EXP2} }}"
+    assert curves(code) == [("exp2", 2)]
+
+
 def test_a_file_with_two_renderers_keeps_their_fogs_apart():
     result = port(
         f"void a() {{ {ON} {thick(2)} }} void b() {{ d->SetRenderState(28, 1); d->SetRenderState(35, 2); }}"
@@ -232,6 +242,7 @@ def test_a_file_with_two_renderers_keeps_their_fogs_apart():
         ("d->SetRenderState(D3DRS_FOGEND, 100.0f);", "not_float_bits", "float's bits"),
         ("float e = far(); d->SetRenderState(D3DRS_FOGEND, (DWORD)e);", "not_float_bits", "float's bits"),
         ("d->SetRenderState(D3DRS_FOGTABLEMODE, GL_LINEAR);", "bad_call", "got 9729"),
+        ("x = sizeof(int[]{1}) + [] (int) -> int @ glFogf(2914, 1);", "syntax_error", "read alone"),
         ("glFogf(which, 1);", "unreadable", "known only at run time"),
     ],
 )
@@ -239,6 +250,11 @@ def test_a_mistake_is_noted_with_its_file_and_line(line, code, words):
     notes = [note for note in port(f"{ON}\n/* two\nlines */\n{line}\n", "old.c").notes if note.code == code]
     assert len(notes) == 1
     assert str(notes[0]).startswith("old.c:4: ") and words in str(notes[0])
+
+
+def test_a_call_in_a_construct_that_is_not_followed_is_noted():
+    result = port("glEnable(GL_FOG)\nlater(lambda d: glFogf(GL_FOG_DENSITY, d))", "a.py")
+    assert [(note.line, note.code) for note in result.notes] == [(2, "unreadable")]
 
 
 def test_fog_that_is_never_enabled_is_a_note_and_only_disabling_is_off():

@@ -138,6 +138,10 @@ def test_c_functions_and_macros(before, expression, expected):
             "a.cpp",
             "struct A { float d = 1; void go() { glFogf(GL_FOG_DENSITY, d); } };\nint main() { A a; a.d = .5f; a.go(); }",
         ),
+        (
+            "a.cpp",
+            "BEGIN_NS\nclass SKY_API A : public B {\n  Q_OBJECT\npublic:\n  void go() { glFogf(2914, d); }\nprivate:\n  float d = .5f;\n};",
+        ),
         ("a.cpp", "void f() { run([&] { glFogf(GL_FOG_DENSITY, .5f); }); }"),
         ("a.cpp", "void f() { try { ::glFogf(GL_FOG_DENSITY, .5f); } catch (...) {} }"),
         (
@@ -154,6 +158,7 @@ def test_c_functions_and_macros(before, expression, expected):
         ),
         ("A.java", "class A { void f() { float[] t = {1f, .5f}; GL11.glFogf(2914, t[t.length - 1]); } }"),
         ("A.java", "void f() { GL11.glFogf(2914, (float) Math.max(0.25D, 0.5D)); }"),
+        ("A.java", "void f() { GL11.glFogf('\\u0b62', ('b' - 'a') / 2.0F); }"),
         ("A.java", "void f() { GlStateManager.setFogDensity(0.5F); }"),
         ("A.java", "void f() { post(new Runnable() { public void run() { gl.glFogf(2914, .5f); } }); }"),
         (
@@ -370,6 +375,11 @@ def test_the_projection_decides_between_w_and_z_fog(matrix, distance):
     code = f"""void matrices() {{ D3DXMATRIX m; {matrix} dev->SetTransform(D3DTS_PROJECTION, &m); }}
         void draw() {{ matrices(); dev->SetRenderState(28, 1); dev->SetRenderState(35, D3DFOG_EXP); }}"""
     assert port(code, "a.cpp").states == [Fog(distance=distance)]
+
+
+def test_an_overload_takes_an_int_array_as_glfogiv_does():
+    result = port("GL.Fog(FogParameter.FogColor, new[] { 128, 128, 128, 255 });", "a.cs")
+    assert max(result.fog.color) < 1e-7 and "integer_color_near_zero" in [note.code for note in result.notes]
 
 
 def test_managed_direct3d_passes_floats_as_they_are():

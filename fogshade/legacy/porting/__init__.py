@@ -1,8 +1,11 @@
 """Reads old code and gives the fog states that it sets. The input is parsed, and never executed.
 
-text → macros → outline → slicer → statements → schedule → runner → calls → the state machines → findings
+text → macros → outline → slicer → statements → schedule → runner → apis → the state machines → findings
+
+The runner is built in layers, each adding to the last: memory, branching, places, evaluator, callers, runner.
 """
 
+import gc
 import os
 import re
 from pathlib import Path
@@ -34,6 +37,8 @@ def port(text: str, filename: str = "<text>") -> Ported:
     filename = os.fspath(filename)
     findings = Findings(filename)
     _check_size(len(text), filename, traced := is_trace(text))
+    collecting = gc.isenabled()
+    gc.disable()  # it would walk the many small tuples of a long file again and again
     try:
         text = normalised(text)
         if traced:
@@ -44,19 +49,19 @@ def port(text: str, filename: str = "<text>") -> Ported:
     except FogError as error:
         raise FogError(f"{inert(filename)}: {error}") from None
     except RecursionError:
-        raise FogError(
-            f"{inert(filename)}: the code nests too deeply to follow. Port a smaller part."
-        ) from None
+        raise FogError(f"{inert(filename)}: the code nests too deeply. Port a smaller part.") from None
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def port_stream(file: BinaryIO, filename: str) -> Ported:
     """Code is ASCII, so whatever encoding its comments have does no harm."""
     data = file.read(limits.MAX_SOURCE_SIZE + 1)
-    if len(data) > limits.MAX_SOURCE_SIZE and is_trace(data[: 1 << 16].decode("utf-8", "replace")):
+    traced = is_trace(data[: 1 << 16].decode("utf-8", "replace"))
+    if traced and len(data) > limits.MAX_SOURCE_SIZE:
         data += file.read(limits.MAX_TRACE_SIZE - limits.MAX_SOURCE_SIZE)
-        _check_size(len(data), filename, traced=True)
-    else:
-        _check_size(len(data), filename, traced=False)
+    _check_size(len(data), filename, traced)
     return port(data.decode("utf-8", "replace"), filename)
 
 
@@ -80,32 +85,24 @@ def _replay_source(text: str, language: Language, findings: Findings) -> None:
     todo: list[frozenset[str]] = [frozenset()]
     asked: dict[str, Question] = {}
     allowed = min(limits.CONFIGURATIONS, max(2, limits.CONFIGURATIONS_SIZE // len(text or " ")))
-    steps = limits.MAX_STEPS
     for number, assumed in enumerate(todo):
         if number == allowed:
-            keys = ", ".join(asked)
-            findings.notes.add(
-                min(one.line for one in asked.values()),
-                "conditional",
-                f"only {allowed} combinations of these conditions are read: {inert(keys)}.",
-            )
+            advice = f"only {allowed} combinations of these conditions are read: {inert(', '.join(asked))}."
+            findings.notes.add(min(one.line for one in asked.values()), "conditional", advice)
             break
         macros = Preprocessor(text, assumed) if language in ("c", "csharp") else None
         kept = Slice(Outline(*prepared(macros.code if macros else text, language), language))
-        for every_branch in (False, True):
-            if kept.sites and not (every_branch and findings.has_call):
-                runner = Runner(kept, findings, steps, every_branch)
-                replay(runner)
-                steps = runner.steps
-                if every_branch and findings.has_call:
-                    findings.notes.add(
-                        kept.outline.line(kept.sites[0]),
-                        "never_runs",
-                        "with the values in this file, no fog call runs; every branch is read.",
-                    )
+        if kept.sites:
+            replay(runner := Runner(kept, findings))
+            allowed = min(allowed, max(2, number + 1)) if runner.is_hurried else allowed
+        if kept.sites and not findings.has_call:
+            replay(Runner(kept, findings, every_branch=True))
+            if findings.has_call:
+                advice = "with the values in this file, no fog call runs; every branch is read."
+                findings.notes.add(kept.outline.line(kept.sites[0]), "never_runs", advice)
         for question in _open_questions(text, macros, kept) if macros else ():
             asked.setdefault(question.key, question)
-            if assumed | {question.key} not in todo:
+            if len(todo) <= allowed and assumed | {question.key} not in todo:
                 todo.append(assumed | {question.key})
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from ...errors import FogError
 from . import limits
 from .memory import Memory
-from .paths import Path
+from .paths import Path, joined
 from .text import Language
 from .values import (
     Unknown,
@@ -33,25 +33,37 @@ class _Fork(Exception):
 class Branching(Memory):
     def __init__(self, language: Language, steps: int) -> None:
         super().__init__(language)
-        self.steps = steps  # that are left
+        self._steps, self._allowed = 0, steps
         self.line = 0
         self._script: list[Outcome] = []  # the choices of this run
         self._cursor = 0
 
+    @property
+    def is_hurried(self) -> bool:
+        """So many steps are spent that detail must go: it costs known values, which become run-time ones."""
+        return self._steps > self._allowed * limits.CAREFUL_SHARE
+
+    def joined(self, paths: list[Path]) -> list[Path]:
+        return joined(paths, 1 if self.is_hurried else limits.DISTINCT_PATHS)
+
     def spend(self, steps: int = 1) -> None:
-        self.steps -= steps
-        if self.steps < 0:
+        self._steps += steps
+        if self._steps > self._allowed:
             raise FogError(
-                f"line {self.line}: replaying may take {limits.MAX_STEPS:,} steps. Port a smaller part."
+                f"line {self.line}: the loops, calls and branches take too many steps. Port a smaller part."
             )
 
     def outcomes(self, path: Path, action: Callable[[], Any]) -> list[Outcome]:
         """Run `action` from `path`, once for each way that its choices can go."""
         saved = self.path, self._script, self._cursor
         scripts: list[list[Outcome]] = [[]]
-        found = []
+        found: list[Outcome] = []
         while scripts:
-            self.spend()
+            self.spend(1 + len(scripts[-1]))
+            if len(found) > limits.MAX_BRANCHES * 4:
+                raise FogError(
+                    f"line {self.line}: one statement may branch {limits.MAX_BRANCHES * 4:,} ways."
+                )
             self.path, self._script, self._cursor = path, scripts.pop(), 0
             try:
                 value = action()

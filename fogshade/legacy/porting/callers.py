@@ -10,21 +10,25 @@ from .branching import Outcome
 from .evaluator import Evaluator
 from .expressions import Expression, Type
 from .findings import Findings
+from .memory import named
 from .names import DRAW_NAME, READ_ONLY, WRAPPER_CLASSES, WRAPPERS, entry_point
 from .outline import Function
+from .paths import Path
 from .places import Span
 from .slicer import Slice
 from .statements import Statements
-from .values import Location, Pointer, Record, Unknown, array, inert, is_number, reinterpreted
+from .values import Location, Pointer, Record, Unknown, array, is_number, reinterpreted, scalar
 
 Argument = tuple[Any, Location | None, Any]  # its keyword or None, its location, its value
+
+_CTYPES_ARRAY = re.compile(r"[\w.]*float \* \d+")
 
 
 class Caller(Evaluator):
     """A subclass adds `invoke`."""
 
-    def __init__(self, kept: Slice, findings: Findings, steps: int) -> None:
-        super().__init__(kept, steps)
+    def __init__(self, kept: Slice, findings: Findings) -> None:
+        super().__init__(kept)
         self.findings = findings
         self.statements = Statements(kept, findings.notes)
         self._calls = Apis(findings, typed=self.language == "c")
@@ -43,7 +47,7 @@ class Caller(Evaluator):
         if name in self.layouts:
             return self._construct(span, name, arguments)
         if function := self._function(name, receiver, location, owner, len(arguments)):
-            this = self._this(function, receiver, location, owner)
+            this = self._this(function, location, owner)
             return self._or_unknown(self.choose(lambda: self.invoke(function, this, arguments)), None, span)
         values = [self.target(value) for key, _, value in arguments if key is None]
         if name == "dict" and arguments and not values:
@@ -57,6 +61,13 @@ class Caller(Evaluator):
         self._external(name, location if isinstance(owner, Record) else None, arguments)
         return replace(self.unknown(span, *zip(nodes, values, strict=False)), is_float=False)
 
+    def _opaque(self, span: Span, *_: Any) -> Unknown:
+        if self.slice.sites_within(*span):
+            self.findings.notes.add(
+                self.line, "unreadable", "a fog call here is not understood, and is left out."
+            )
+        return self.unknown(span)
+
     def _builtin(self, name: str, owner: Any, arguments: list[Argument], values: list[Any]) -> Any:
         if name in self.aliases and len(values) == 1:
             return self.shaped(values[0], Type(name))
@@ -69,7 +80,7 @@ class Caller(Evaluator):
         if target and name in ("memcpy", "memmove", "CopyMemory") and len(values) == 3:
             kind = self.scalar_of(self.type_at(target))
             is_bits = kind and not isinstance(values[1], Record)
-            source = values[1] or (values[1] if is_number(values[1]) else self._pointee(arguments[1][2]))
+            source = named(_target(arguments[1]) or ()) if values[1] is None else values[1]
             self.write(target, reinterpreted(source, kind.is_float) if is_bits else source)
             return Pointer(target)
         if target and re.fullmatch(r"Vector4?Set", name):  # Quake's macros
@@ -78,32 +89,22 @@ class Caller(Evaluator):
         if re.fullmatch(r"Vector4?Copy", name) and len(values) == 2 and (target := _target(arguments[1])):
             self.write(target, values[0])
             return 0
-        if self.python and re.fullmatch(
-            r"[\w.]*float \* \d+", getattr(self.read(self.locate(name)), "text", "")
-        ):
+        if self.python and _CTYPES_ARRAY.fullmatch(getattr(self.read(self.locate(name)), "text", "")):
             return array(values)  # a ctypes array type under a name
         result = library.computed(name, owner, values, self.python)
         return None if isinstance(result, Record) and None in result.values else result
-
-    def _pointee(self, pointer: Any) -> Unknown:
-        """A name for what is stored where nothing is known."""
-        root, *keys = getattr(pointer, "location", None) or ("",)
-        parts = (f".{key}" if isinstance(key, str) else f"[{key}]" for key in keys)
-        return Unknown(inert((root[0] if isinstance(root, tuple) else root) + "".join(parts)))
 
     def _external(self, name: str, receiver: Location | None, arguments: list[Argument]) -> None:
         """A function that is not in the file may draw, and may change what it is handed."""
         if DRAW_NAME.fullmatch(name):
             self.findings.drawn(self.path.devices, surely=True)
         if receiver and re.match(r"(?i)set|load|read|put|fill|update|assign|insert|extend|scale|mul", name):
-            self.write(receiver, None)
+            self.forget(receiver)
         if not READ_ONLY.match(name):
             for target in filter(None, map(_target, arguments)):
                 is_fixed = target[:1] in self.constants or (self.python and str(target[-1]).isupper())
                 if not is_fixed and None not in target:
-                    self.write(
-                        target[:-1] if isinstance(target[-1], int) and len(target) > 1 else target, None
-                    )
+                    self.forget(target[:-1] if isinstance(target[-1], int) else target)
 
     def _function(self, name: str, receiver: Any, location: Any, owner: Any, count: int) -> Function | None:
         """Of the functions with this name, the one that the call most likely means."""
@@ -122,7 +123,7 @@ class Caller(Evaluator):
     def _takes(self, function: Function, count: int) -> bool:
         return function.kept and len(self.statements.function(function)[0]) == count
 
-    def _this(self, function: Function, receiver: Any, location: Location | None, owner: Any) -> Location:
+    def _this(self, function: Function, location: Location | None, owner: Any) -> Location:
         if location and isinstance(owner, Record):
             return location
         is_sibling = self.frame.function and self.frame.function.owner == function.owner
@@ -144,9 +145,9 @@ class Caller(Evaluator):
             return self.shaped(table, kind if not self.python else Type())
         arguments = self.items(nodes)
         if real.name in self.layouts or members:
-            named = [(target[-1], *self.reach(value)) for *_, target, value in members]
+            given = [(target[-1], *self.reach(value)) for *_, target, value in members]
             made = self._construct(span, real.name, arguments)
-            for key, _, value in named:
+            for key, _, value in given:
                 made = made.put(key, self.shaped(value, self.type_at((real.name, key))))
             return made
         values = [self.target(value) for _, _, value in arguments]
@@ -175,12 +176,12 @@ class Caller(Evaluator):
             args.append(self._elements(node, value) if isinstance(value, Record | Pointer | str) else value)
         if name.startswith("glFog") and len(args) == 3 and isinstance(args[1], Elements):  # JOGL's offset
             offset = args.pop()
-            args[1] = (
-                args[1]._replace(values=args[1].values[offset:])
-                if isinstance(offset, int)
-                else Unknown(args[1].text)
-            )
-        self.path = self.path._replace(devices=self._calls.replay(self.path.devices, name, args, line))
+            args[1] = Elements(args[1].values[offset:], args[1].text) if isinstance(offset, int) else offset
+        is_integers = args[1:] and isinstance(args[1], Elements) and {*map(type, args[1].values)} == {int}
+        if name == "glFog" and is_integers and not self.python:  # the overload for int[]
+            name = "glFogiv"
+        variables, facts, devices = self.path
+        self.path = Path(variables, facts, self._calls.replay(devices, name, args, line))
         return 0  # D3D_OK
 
     def _elements(self, node: Expression, value: Any) -> Elements | Unknown:
@@ -193,17 +194,13 @@ class Caller(Evaluator):
             if isinstance(parent, Record) and parent.get(location[-1]) is not None:
                 key, whole = location[-1], parent
                 start = key if isinstance(key, int) else parent.keys.index(key) if key in parent.keys else 0
-        if not isinstance(whole, Record):
-            return (
-                Elements((whole,), text)
-                if is_number(whole)
-                else whole
-                if isinstance(whole, Unknown)
-                else Unknown(text)
-            )
-        return Elements(tuple(self._leaves(whole, text)[start:]), text)
+        if isinstance(whole, Record):
+            return Elements(tuple(self._leaves(whole, text)[start:]), text)
+        if is_number(whole):
+            return Elements((whole,), text)
+        return whole if isinstance(whole, Unknown) else Unknown(text)
 
-    def _leaves(self, record: Record, text: str) -> list[Any]:
+    def _leaves(self, record: Record, text: str, depth: int = 0) -> list[Any]:
         """The numbers in memory order, as many as any API reads."""
         if record.kind in self.layouts and (fields := self.layouts[record.kind].fields):
             parts = [self.part(record, field.name) for field in fields]
@@ -215,12 +212,10 @@ class Caller(Evaluator):
             parts = list(record.values)
         leaves: list[Any] = []
         for at, part in enumerate(parts[:64]):
-            is_known = is_number(part) or isinstance(part, Unknown)
-            leaves += (
-                self._leaves(part, text)
-                if isinstance(part, Record)
-                else [part if is_known else Unknown(f"{text}[{at}]")]
-            )
+            if isinstance(part, Record) and depth < 2:
+                leaves += self._leaves(part, text, depth + 1)
+            else:
+                leaves.append(part if isinstance(part, int | float | Unknown) else Unknown(f"{text}[{at}]"))
         return leaves[:64]
 
 
@@ -233,11 +228,9 @@ def _target(argument: Argument) -> Location | None:
 def _size(value: Any) -> int | None:
     """sizeof, for counting a table's rows: every number is taken for four bytes."""
     if not isinstance(value, Record):
-        return (
-            4
-            if is_number(value)
-            or getattr(value, "text", "") in ("float", "GLfloat", "int", "GLenum", "DWORD")
-            else None
-        )
-    sizes = [_size(item) for item in value.values]
-    return None if None in sizes or not sizes else sum(sizes) * (value.size or len(sizes)) // len(sizes)  # type: ignore[arg-type]
+        is_type = isinstance(value, Unknown) and scalar(value.text)
+        return 4 if is_number(value) or is_type else None
+    row = _size(value.values[0]) if value.values and value.is_array else None
+    if value.is_array:
+        return row and row * (value.size or len(value.keys))
+    return sum(_size(item) or 4 for item in value.values)

@@ -143,7 +143,7 @@ def parameters(read: Expressions, function: Node) -> list[Variable]:
     for node in listed.named_children if listed else ():
         text, kind = read.text(node), type_of(read.text(child(node, "type")))
         default = child(node, "default_value", "value")
-        if read.language == "csharp" and "=" in text:
+        if read.language == "csharp" and "=" in text and node.named_children:
             default = node.named_children[-1]
         words = re.findall(r"\w+", text.partition("=")[0])
         if read.language == "c" and (declarator := child(node, "declarator")):

@@ -27,6 +27,7 @@ class Device:
     switched: int = 0  # the line that last turned fog on or off
     # The state at the last place that may have drawn. It counts if one of its settings is then replaced.
     pending: "Device | None" = None
+    is_complete: bool = False  # an entry point ended with it, so even a first choice of mode replaces it
     assumed_on: bool = False  # a function left it ready for another one to enable
 
     @classmethod
@@ -44,6 +45,10 @@ class Device:
         vars(changed).update(vars(self), **changes)
         vars(changed).pop("key", None)
         return changed
+
+    def awaiting(self, **marks: bool) -> "Device":
+        """This device, with its present state as the pending one."""
+        return self.but(pending=self.but(pending=None, **marks))
 
     def after(self, method: str, *args: Any) -> Any:
         """The machine after one call, which may raise FogError."""

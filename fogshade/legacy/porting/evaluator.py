@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from . import limits
+from .branching import Outcome
 from .declarations import Layout, Variable
 from .expressions import Expression, Type
 from .names import constant
@@ -26,6 +27,8 @@ from .values import (
     unary,
 )
 
+_EFFECT = re.compile(r"\w\s*\(|[^=!<>]=[^=]|\+\+|--")
+
 
 class Evaluator(Places):
     """A subclass adds `_call` and `_new`."""
@@ -34,16 +37,34 @@ class Evaluator(Places):
         """Whether a condition holds; the code branches here if that is known only at run time."""
         if node[0] == "unary" and node[2] == "!":
             return not self.truth(node[3])
-        if node[0] == "binary" and node[2] == "&&":
-            return self.truth(node[3]) and self.truth(node[4])
-        if node[0] == "binary" and node[2] == "||":
-            return self.truth(node[3]) or self.truth(node[4])
+        if node[0] == "binary" and node[2] in ("&&", "||"):
+            return self.choose(lambda: self._compound(node))
         if node[0] == "binary" and node[2] in COMPARISONS:
             return self.holds(self.value(node[3]), node[2], self.value(node[4]))
         value = self.value(node)
         if isinstance(value, Unknown) and (negated := re.fullmatch(r"(?:!|not )(\S+)", value.text)):
             return self.holds(Unknown(negated[1]), "==", 0)
         return bool(value) if isinstance(value, str) else self.holds(value, "!=", 0)
+
+    def _compound(self, node: Expression) -> list[Outcome]:
+        """Each answer to a && b or a || b. The whole is remembered too: joining forgets which part failed."""
+
+        def answer() -> bool:
+            whole = None if _EFFECT.search(self.code[slice(*node[1])]) else self.value(node)
+            key = (whole.text,) if isinstance(whole, Unknown) else None
+            if key in self.path.facts:
+                return self.path.facts[key]
+            found = self.truth(node[3])
+            found = self.truth(node[4]) if found == (node[2] == "&&") else found
+            self.path = self.assuming({key: found} if key else {})
+            return found
+
+        outcomes = self.outcomes(self.path, answer)
+        if len(outcomes) <= 8:
+            return outcomes
+        return [
+            (path, one) for one in (True, False) for path in self.joined([p for p, a in outcomes if a == one])
+        ]
 
     def _const(self, span: Span, value: Any) -> Any:
         return value
@@ -73,7 +94,7 @@ class Evaluator(Places):
         if op == ",":
             return b
         if op == ">>" and isinstance(a, Unknown) and re.match(r"[\w:]*(?:in|ile|eam|ss)\b", a.text):
-            self.store(right, None)  # a C++ stream reads into it
+            self.store(right, self.unknown(right[1]))  # a C++ stream reads into it
             return a
         if op in "+-" and self.language == "c" and isinstance(b, int) and isinstance(a, Pointer | Record):
             location, whole = self.pointed(location, a)
@@ -84,16 +105,12 @@ class Evaluator(Places):
         return self.unknown(span, (left, a), (right, b)) if result is None else result
 
     def _choose(self, span: Span, condition: Expression, yes: Expression, no: Expression) -> Any:
-        if not re.search(r"\w\s*\(|[^=!<>]=[^=]|\+\+|--|\?.*\?", self.code[slice(*span)]):  # no side effects
-            parts = [
-                (node, self.value(node)) for node in sorted((condition, yes, no), key=lambda node: node[1])
-            ]
-            if sum(isinstance(value, Unknown) for _, value in parts) > 1 and isinstance(
-                dict(parts)[condition], Unknown
-            ):
-                return self.unknown(
-                    span, *parts
-                )  # a clamp of a run-time value is one expression, not two states
+        text = self.code[slice(*span)]
+        if not _EFFECT.search(text) and text.count("?") < 2:
+            parts = [(node, self.value(node)) for node in (condition, yes, no)]
+            is_open, *arms = (isinstance(value, Unknown) for _, value in parts)
+            if is_open and any(arms):  # a clamp of a run-time value is one expression, not two states
+                return self.unknown(span, *sorted(parts, key=lambda part: part[0][1]))
         return self.value(yes if self.truth(condition) else no)
 
     def _cast(self, span: Span, kind: Type, operand: Expression) -> Any:
@@ -127,7 +144,7 @@ class Evaluator(Places):
                 ]
             else:  # how many it stands for is unknown; four covers a colour
                 found += [(None, None, self.unknown(node[1]))] * 4
-        return found[: limits.ARRAY_SIZE * 4]
+        return found
 
     def _list(self, span: Span, nodes: tuple[Expression, ...]) -> Record:
         entries: dict[Any, Any] = {}

@@ -15,6 +15,7 @@
 """
 
 import re
+import time
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
@@ -23,6 +24,7 @@ from typing import Any, NamedTuple
 import tree_sitter
 from tree_sitter import Node
 
+from ...errors import FogError
 from . import limits
 from .text import Language
 from .values import binary, number_literal, scalar, unary
@@ -40,7 +42,21 @@ def _grammar(language: Language) -> tree_sitter.Language:
 
 
 def parse(skeleton: str, language: Language) -> Node:
-    return tree_sitter.Parser(_grammar(language)).parse(skeleton.encode("ascii", "replace")).root_node
+    """Recovering from some long runs of junk takes the parser quadratic time, so it is cut short."""
+    data = skeleton.encode("ascii", "replace")
+    deadline = time.thread_time() + limits.PARSE_SECONDS + limits.PARSE_SECONDS_PER_BYTE * len(data)
+    try:
+        return (
+            tree_sitter.Parser(_grammar(language))
+            .parse(
+                lambda at, _: data[at : at + 4096], progress_callback=lambda *_: time.thread_time() > deadline
+            )
+            .root_node
+        )
+    except ValueError:
+        raise FogError(
+            "too much of this is not code, and parsing it takes too long. Port the code alone."
+        ) from None
 
 
 class Type(NamedTuple):
@@ -70,7 +86,7 @@ def folded(condition: str) -> Any:
             return binary(parts[0], value(*parts[1]), value(*parts[2]))
         return unary(parts[0], value(*parts[1])) if kind == "unary" else parts[0] if kind == "const" else None
 
-    return value(*Expressions(f"x = {condition};", "c").alone(0, len(condition) + 5)[-1])
+    return value(*Expressions(condition, "c").alone(0, len(condition)))
 
 
 class Expressions:
@@ -97,12 +113,14 @@ class Expressions:
         self._offset = start - len(head)
         lowered = self.lower(node) if node and not node.has_error else None
         self._offset = 0
-        return lowered or ("opaque", (start, end), ("opaque", (start, end)))
+        return lowered or ("opaque", (start, end))
 
     def lower(self, node: Node | None) -> Expression:
         if node is None:
             return "opaque", (0, 0)
-        read, lowered = _READERS.get(node.type), None
+        if (kind := node.type) == "identifier":  # half of all nodes
+            return self._name(node)
+        read, lowered = _READERS.get(kind), None
         if read and self._depth < 2 * limits.MAX_NESTING and not (node.has_error and _is_garbled(node)):
             self._depth += 1
             lowered = read(self, node)
@@ -121,6 +139,13 @@ class Expressions:
 
     def _string(self, node: Node) -> Expression:
         return "const", self.span(node), self.text(node).strip()[1:-1]
+
+    def _character(self, node: Node) -> Expression | None:
+        """Its code. Decompilers print 34139 as '\\u855b'."""
+        text = self.text(node).partition("'")[2][:-1]
+        if escaped := re.fullmatch(r"\\[ux]([\da-fA-F]+)", text):
+            return "const", self.span(node), int(escaped[1], 16)
+        return ("const", self.span(node), ord(text)) if len(text) == 1 else None
 
     def _name(self, node: Node) -> Expression:
         start, end = span = self.span(node)
@@ -219,8 +244,10 @@ class Expressions:
             return "new", span, element._replace(sizes=(callee[4],)), given, ()
         return "call", span, None, callee[2] if callee[0] == "name" else head.partition("<")[0], given
 
-    def _list(self, node: Node) -> Expression:
-        return "list", self.span(node), self.all(node)
+    def _list(self, node: Node) -> Expression | None:
+        return (
+            ("list", self.span(node), self.all(node)) if node.named_child_count <= limits.ARRAY_SIZE else None
+        )
 
     def _named(self, node: Node) -> Expression:
         first, last = node.named_children[0], node.named_children[-1]
@@ -291,7 +318,8 @@ _READERS: dict[str, Callable[[Expressions, Node], Expression | None]] = {
             " hex_integer_literal octal_integer_literal binary_integer_literal decimal_floating_point_literal"
             " hex_floating_point_literal",
         ),
-        (Expressions._string, "string string_literal char_literal character_literal"),
+        (Expressions._string, "string string_literal"),
+        (Expressions._character, "char_literal character_literal"),
         (
             Expressions._name,
             "identifier type_identifier namespace_identifier field_identifier this this_expression true false"
@@ -324,7 +352,7 @@ _READERS: dict[str, Callable[[Expressions, Node], Expression | None]] = {
         (Expressions._call, "call_expression method_invocation invocation_expression call"),
         (
             Expressions._list,
-            "initializer_list array_initializer initializer_expression collection_expression list tuple"
+            "initializer_list array_initializer initializer_expression collection_expression list tuple set"
             " dictionary expression_list pattern_list tuple_pattern list_pattern",
         ),
         (Expressions._named, "initializer_pair keyword_argument pair"),

@@ -33,7 +33,10 @@ class Findings:
     def drawn(self, devices: dict[str, Device], surely: bool) -> dict[str, Device]:
         """The devices after a place that draws, or only may."""
         if not surely:
-            return {api: one if one.pending else one.but(pending=one) for api, one in devices.items()}
+            return {
+                api: one if one.pending and one.pending.machine is one.machine else one.awaiting()
+                for api, one in devices.items()
+            }
         for device in devices.values():
             self.record(device)
             self._surely_drawn.add(device.key)

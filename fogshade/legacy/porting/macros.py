@@ -86,6 +86,8 @@ class Preprocessor:
         groups = self._groups
         if name in ("if", "ifdef", "ifndef"):
             groups.append(_Group(False, not self._active))
+            if len(groups) > limits.MAX_NESTING:
+                raise FogError(f"line {self._line}: #if may nest {limits.MAX_NESTING} deep.")
         if name in ("if", "ifdef", "ifndef", "elif", "else") and groups:
             condition = {"ifdef": f"defined {rest}", "ifndef": f"!defined {rest}", "else": "1"}.get(
                 name, rest

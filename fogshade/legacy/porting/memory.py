@@ -10,7 +10,7 @@ from .expressions import Type
 from .outline import Function
 from .paths import Path
 from .text import Language
-from .values import VECTOR, Location, Pointer, Record, converted, reinterpreted, scalar
+from .values import VECTOR, Location, Pointer, Record, Unknown, converted, inert, reinterpreted, scalar
 
 
 @dataclass
@@ -95,13 +95,17 @@ class Memory:
 
     def write(self, location: Location, value: Any) -> None:
         variables = self.path.variables
-        if len(variables) > limits.MAX_VARIABLES:
+        if len(variables) >= limits.MAX_VARIABLES:
             raise FogError(f"the fog may depend on {limits.MAX_VARIABLES:,} variables. Port a smaller part.")
         if location and len(location) <= limits.MAX_NESTING and _weight(value) <= limits.ARRAY_SIZE * 16:
             changed = self._with(variables.get(location[0]), location[1:], value)
             self.path = Path(variables | {location[0]: changed}, self.path.facts, self.path.devices)
         elif location:
-            self.write(location[:1], None)
+            self.forget(location[:1])
+
+    def forget(self, location: Location) -> None:
+        """From here on it is known only at run time."""
+        self.write(location, named(location))
 
     def _with(self, whole: Any, keys: Location, value: Any) -> Any:
         if not keys:
@@ -166,6 +170,13 @@ class Memory:
                 return location, value
             location, value = value.location, self.read(value.location)
         return None, None
+
+
+def named(location: Location) -> Unknown:
+    """Whatever is stored there."""
+    root, *keys = location or ("",)
+    parts = (f".{key}" if isinstance(key, str) else f"[{key}]" for key in keys)
+    return Unknown(inert((root[0] if isinstance(root, tuple) else root) + "".join(parts)))
 
 
 def _weight(value: Any) -> int:

@@ -76,8 +76,8 @@ def entry_point(name: str, receiver: str = "") -> str | None:
 
 _NOT_DRAWING = r"(?!_?(?i:state|target|func|buffer|mode|dist|er\b|setting))"
 _DRAWS = (
-    r"(?:\w*_|q?gl(?:Multi)?|on|On|do)?(?:[dD]raw|[rR]ender|[pP]aint|[dD]isplay)" + _NOT_DRAWING + r"\w*"
-    r"|q?gl(?:Begin|CallLists?|Rect\w+|Bitmap|Vertex[234]\w+)|(?:glut|aux)(?:Solid|Wire)\w+|\w*Swap[bB]uffers"
+    r"(?:\w{0,24}_|q?gl(?:Multi)?|on|On|do)?(?:[dD]raw|[rR]ender|[pP]aint|[dD]isplay)" + _NOT_DRAWING + r"\w*"
+    r"|q?gl(?:Begin|CallLists?|Rect\w+|Bitmap|Vertex[234]\w+)|(?:glut|aux)(?:Solid|Wire)\w+|\w{0,24}Swap[bB]uffers"
     r"|glu(?:Sphere|Cylinder|Disk)|Present|Begin|bgn[a-z]+|swapbuffers|callobj"
 )
 DRAW_NAME = re.compile(_DRAWS)
@@ -85,7 +85,7 @@ DRAW_CALL = re.compile(rf"\b(?:{_DRAWS})[ \t]*\(")
 # A statement that calls something of the program's own, which may draw.
 OTHER_CALL = re.compile(
     r"(?m)(?:^|[;{}])[ \t]*(?!(?:if|elif|for|while|switch|return|assert|q?gl\w*|GL\d*|System|Console"
-    r"|\w*print\w*|[lL]og\w*|mem\w+)\b)(?:\w+(?:\.|->|::))*(?!Set[A-Z])\w+[ \t]*\("
+    r"|\w{0,8}print\w*|[lL]og\w*|mem\w+)\b)(?:\w+(?:\.|->|::))*(?!Set[A-Z])(\w++)[ \t]*\("
 )
 # Calls that leave alone the arrays and pointers that they are given.
 READ_ONLY = re.compile(

@@ -82,6 +82,8 @@ class Outline:
 
     def declares(self, at: int) -> bool:
         """Whether the word here is being declared."""
+        if self.skeleton[at - 1 : at] == ".":
+            return False
         node = self.root.named_descendant_for_byte_range(at, at + 1)
         parent = node and node.parent
         if not parent:
@@ -95,7 +97,7 @@ class Outline:
         todo = [(self.root, "")]
         while todo:
             node, owner = todo.pop()
-            if node.type in FUNCTIONS:
+            if is_function(node):
                 self._add(node, owner)
                 continue
             if node.type in CLASSES:
@@ -111,6 +113,12 @@ class Outline:
         )
         self.functions.append(function)
         self.named.setdefault(function.name, []).append(function)
+
+
+def is_function(node: Node) -> bool:
+    """After a macro that it cannot know, the parser may take a whole class for a function's return type."""
+    returned = child(node, "type") if node.type in FUNCTIONS else None
+    return node.type in FUNCTIONS and not (returned and returned.type in CLASSES and child(returned, "body"))
 
 
 def signature(function: Node) -> Node:

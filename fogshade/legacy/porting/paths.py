@@ -29,8 +29,11 @@ class Path(NamedTuple):
         )
 
 
-def joined(paths: list[Path]) -> list[Path]:
-    """Where branches meet, paths that are alike become one. Paths with different fog never do."""
+def joined(paths: list[Path], most: int) -> list[Path]:
+    """Where branches meet, paths that are alike become one. Paths with different fog never do.
+
+    If more than `most` are left, all that have the same fog are merged.
+    """
     if len(paths) < 2:
         return paths
     distinct: dict[Any, Path] = {}
@@ -38,7 +41,7 @@ def joined(paths: list[Path]) -> list[Path]:
         first = distinct.setdefault(key := (path.fog_key(), path.variables_key()), path)
         if first.facts is not path.facts:
             distinct[key] = first._replace(facts=dict(first.facts.items() & path.facts.items()))
-    if len(distinct) <= limits.DISTINCT_PATHS:
+    if len(distinct) <= most:
         return list(distinct.values())
     groups: dict[Any, list[Path]] = {}
     for (fog, _), path in distinct.items():

@@ -29,8 +29,10 @@ _PLACES = ("name", "member", "index")
 class Places(Branching):
     """A subclass adds a method for each other kind of expression."""
 
-    def __init__(self, kept: Slice, steps: int) -> None:
-        super().__init__(kept.outline.language, steps)
+    def __init__(self, kept: Slice) -> None:
+        super().__init__(
+            kept.outline.language, limits.MAX_STEPS + limits.STEPS_PER_STATEMENT * len(kept.spans)
+        )
         self.slice, self.code = kept, kept.outline.code
         self.python = self.language == "python"
         # In code that runs an unknown number of times: the variables that this pass has given a fresh value.
@@ -162,7 +164,7 @@ class Places(Branching):
         if not location:
             return value
         if None in location:  # any element may have changed
-            self.write(location[: location.index(None)], None)
+            self.forget(location[: location.index(None)])
             return value
         value = self.held(value, origin, location, self.type_at(location))
         if self.language != "c" and isinstance(old := self.read(location), Record):

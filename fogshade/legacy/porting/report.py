@@ -37,6 +37,10 @@ class Notes:
         more = " Further notes of this kind are left out." * (self._counts[code] == NOTES_OF_A_KIND)
         self._notes[line, code, message] = Note(self._filename, line, code, message + more)
 
+    def add_once(self, line: int, code: str, message: str) -> None:
+        if not self._counts[code]:
+            self.add(line, code, message)
+
     def in_order(self) -> list[Note]:
         return sorted(self._notes.values(), key=lambda note: note.line)
 
@@ -59,7 +63,7 @@ class State:
             if is_used and (is_usual or value != field.default or name in self.unresolved):
                 shown = f"at run time: {self.unresolved[name]}" if name in self.unresolved else _shown(value)
                 place = f"line {self.lines[name]}" if name in self.lines else ""
-                rows.append(f"  {name:<10}{shown:<30} {place}".rstrip())
+                rows.append(f"  {name:<10}{shown:<30}  {place}".rstrip())
         return "\n".join(rows)
 
 

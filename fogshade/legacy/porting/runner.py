@@ -1,6 +1,6 @@
 """Replays statements along every path at once."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -13,21 +13,22 @@ from .expressions import Expression
 from .findings import Findings
 from .memory import Frame
 from .outline import Function
-from .paths import Path, joined, run_time
+from .paths import Path, run_time
 from .slicer import Slice
 from .statements import Statement
 from .values import Location, Pointer, Record, Unknown, array
 
 
 class Runner(Caller):
-    def __init__(self, kept: Slice, findings: Findings, steps: int, every_branch: bool = False) -> None:
+    def __init__(self, kept: Slice, findings: Findings, every_branch: bool = False) -> None:
         """With `every_branch`, an arm is followed even where its condition is known to be false."""
-        super().__init__(kept, findings, steps)
+        super().__init__(kept, findings)
         self.every_branch = every_branch
         self._jumps: dict[str, list[Outcome]] = defaultdict(
             list
         )  # the paths that have left, by their way out
         self.entered: set[Function] = set()
+        self._hurried_calls: Counter[Function] = Counter()
         self._stack: list[Function] = []
 
     def repeated(self, paths: list[Path], once: Callable[[list[Path]], list[Path]]) -> list[Path]:
@@ -39,10 +40,10 @@ class Runner(Caller):
             left += (results := once(todo))
             todo = [path._replace(facts={}) for path in results if path.variables_key() not in seen]
             seen |= {path.variables_key() for path in todo}
-            if not todo:
+            if not todo or (self.is_hurried and outer is not None):
                 break
         self.settled = outer
-        return joined(left)
+        return self.joined(left)
 
     def invoke(
         self, function: Function, this: Location, arguments: list[Argument], is_root: bool = False
@@ -53,6 +54,12 @@ class Runner(Caller):
                     self.line, "unreadable", f"calls over {limits.CALL_DEPTH} deep are not followed."
                 )
             return [(self.path, None)]
+        if self.is_hurried:
+            advice = "the code is too intricate to follow in full: check the states, or port less of it."
+            self.findings.notes.add_once(self.line, "simplified", advice)
+            self._hurried_calls[function] += 1
+            if not function.roles or self._hurried_calls[function] > 2:
+                return [(self.path, None)]
         self.entered.add(function)
         self._stack.append(function)
         saved = self.frame, self._jumps, self.line, self.path
@@ -68,7 +75,7 @@ class Runner(Caller):
             results[value].append(self.path.without(self.frame.owned))
         self.frame, self._jumps, self.line, self.path = saved
         self._stack.pop()
-        outcomes = [(path, value) for value, paths in results.items() for path in joined(paths)]
+        outcomes = [(path, value) for value, paths in results.items() for path in self.joined(paths)]
         if len(outcomes) > 1 and any(isinstance(value, Unknown) for value in results) and not function.roles:
             return [
                 (self.path, None)
@@ -111,11 +118,11 @@ class Runner(Caller):
     def _split(self, paths: list[Path], test: Callable[[], bool]) -> tuple[list[Path], list[Path]]:
         outcomes = [outcome for path in paths for outcome in self.outcomes(path, test)]
         yes, no = ([path for path, answer in outcomes if answer == wanted] for wanted in (True, False))
-        return joined(yes), joined(no)
+        return self.joined(yes), self.joined(no)
 
     def _run_do(self, paths: list[Path], expression: Expression) -> list[Path]:
         ends = [end for path in paths for end, _ in self.outcomes(path, lambda: self.value(expression))]
-        return joined(ends) if len(ends) > len(paths) else ends
+        return self.joined(ends) if len(ends) > len(paths) else ends
 
     def _run_block(self, paths: list[Path], steps: tuple[Statement, ...], scoped: bool) -> list[Path]:
         outer = self.frame
@@ -128,7 +135,7 @@ class Runner(Caller):
                 paths = self.run(step, paths)
         if scoped and (owned := self.frame.owned):
             outer.owned |= owned  # for the paths that jumped out
-            paths = joined([path.without(owned) for path in paths])
+            paths = self.joined([path.without(owned) for path in paths])
         self.frame = outer
         return paths
 
@@ -142,7 +149,7 @@ class Runner(Caller):
         outer, self._jumps = self._jumps, defaultdict(list)
         paths = self.run(body, paths)
         left, self._jumps = self.left(), outer
-        return joined(left + paths)
+        return self.joined(left + paths)
 
     def _run_if(self, paths: list[Path], arms: tuple[tuple[Expression | None, Statement], ...]) -> list[Path]:
         ends = []
@@ -154,7 +161,7 @@ class Runner(Caller):
                     self._split(paths, partial(self.truth, condition)) if condition else (paths, [])
                 )
             ends += self.run(body, taken) if taken else []
-        return joined(ends + paths)
+        return self.joined(ends + paths)
 
     def _run_switch(
         self, paths: list[Path], subject: Expression, cases: tuple[Any, ...], falls: bool
@@ -174,11 +181,11 @@ class Runner(Caller):
         ends: list[Path] = []
         carried: list[Path] = []
         for taken, (_, body) in zip(entering, cases, strict=True):
-            carried = self.run(body, joined(carried + taken))
+            carried = self.run(body, self.joined(carried + taken))
             ends += self.left("break") + ([] if falls else carried)
             carried = carried if falls else []
         self._jumps["break"] = outer
-        return joined(ends + carried + unmatched)
+        return self.joined(ends + carried + unmatched)
 
     def _matches(self, value: Any, label: Expression) -> bool:
         return self.holds(value, "==", self.value(label))
@@ -200,10 +207,10 @@ class Runner(Caller):
             return inside
 
         def once(some: list[Path]) -> list[Path]:
-            return tested(self.run(step, joined(self.run(body, some) + self.left("continue"))))
+            return tested(self.run(step, self.joined(self.run(body, some) + self.left("continue"))))
 
         paths = paths if body_first else tested(paths)
-        is_counted = condition[0] == "binary" and self.steps > limits.MAX_STEPS // 2
+        is_counted = condition[0] == "binary" and not self.is_hurried
         for _ in range(limits.LOOP_PASSES if is_counted else 0):
             if ends or not paths:  # it has ended, or its condition has branched
                 break
@@ -213,7 +220,7 @@ class Runner(Caller):
             ends += [] if ends or self._jumps["break"] else left  # an endless loop is the program's last act
         ends += self.left("break")
         self._jumps.update(outer)
-        return joined(ends)
+        return self.joined(ends)
 
     def _run_each(
         self, paths: list[Path], target: Expression, source: Expression, body: Statement
@@ -222,7 +229,7 @@ class Runner(Caller):
 
         def once(some: list[Path], item: Any) -> list[Path]:
             some = [end for path in some for end, _ in self.outcomes(path, lambda: self.store(target, item))]
-            return joined(self.run(body, some) + self.left("continue"))
+            return self.joined(self.run(body, some) + self.left("continue"))
 
         ends = []
         for start in paths:
@@ -232,7 +239,7 @@ class Runner(Caller):
                     isinstance(table, Record)
                     and table.is_array
                     and len(table.keys) <= limits.LOOP_PASSES
-                    and self.steps > limits.MAX_STEPS // 2
+                    and not self.is_hurried
                 ):
                     for item in table.values:
                         some = once(some, item)
@@ -241,7 +248,7 @@ class Runner(Caller):
                 ends += some
         ends += self.left("break")
         self._jumps.update(outer)
-        return joined(ends)
+        return self.joined(ends)
 
     def _run_jump(self, paths: list[Path], way: str, value: Expression | None) -> list[Path]:
         for path in paths:
@@ -249,7 +256,7 @@ class Runner(Caller):
         return []
 
     def _run_label(self, paths: list[Path], name: str) -> list[Path]:
-        return joined(self.left(name) + paths)
+        return self.joined(self.left(name) + paths)
 
     def _run_draw(self, paths: list[Path], surely: bool) -> list[Path]:
         self.spend(len(paths) - 1)

@@ -6,23 +6,22 @@ from enum import IntEnum
 from functools import partial
 
 from .outline import Function
-from .paths import Path, joined, merged
+from .paths import Path, merged
 from .runner import Runner
 from .slicer import FOG, SETS, WRITES
 
-_START_UP = re.compile(
-    r"(?i)(?:\w*_|\w|on|my|gl|opengl)?(?:init|set_?up|create|load|start|config|surfacecreated)|.*init"
-)
+_START_UP = re.compile(r"(?i)(?:\w*_|\w|on|my|gl|opengl)?(?:set_?up|create|load|start|config|surfacecreated)")
 _MAIN = re.compile(r"(?i)(?:_t|w)?(?:win)?main")
 
 
 class _Phase(IntEnum):
     CONSTRUCTOR = 0
-    START_UP = 1
-    MAIN = 2
-    SETTER = 3  # an event that only changes variables
-    EVENT = 4
-    UNMATCHED = 5  # a method called through some object: it runs last, if no call turned out to mean it
+    INIT = 1
+    START_UP = 2
+    MAIN = 3
+    SETTER = 4  # an event that only changes variables
+    EVENT = 5
+    UNMATCHED = 6  # a method called through some object: it runs last, if no call turned out to mean it
 
 
 def replay(runner: Runner) -> None:
@@ -51,6 +50,8 @@ def _phase(function: Function) -> _Phase:
         return _Phase.UNMATCHED
     if function.name == function.owner:
         return _Phase.CONSTRUCTOR
+    if "init" in function.name.lower():
+        return _Phase.INIT
     if _START_UP.match(function.name):
         return _Phase.START_UP
     return _Phase.EVENT if FOG in function.roles else _Phase.SETTER
@@ -81,10 +82,12 @@ def _enter(runner: Runner, run: Callable[[Path], list[Path]], paths: list[Path])
         }
         for end in ends:
             changed = {
-                api: device.but(pending=device.but(assumed_on=api not in switched and bool(device.lines)))
+                api: device.awaiting(is_complete=True, assumed_on=api not in switched)
                 for api, device in end.devices.items()
-                if device is not before.get(api)
+                if device.lines and device is not before.get(api)
             }
             results.append(end._replace(devices=end.devices | changed))
     # A path that gave up before setting any fog would only lend its defaults to later settings.
-    return joined([path for path in results if any(one.lines for one in path.devices.values())] or results)
+    return runner.joined(
+        [path for path in results if any(one.lines for one in path.devices.values())] or results
+    )

@@ -18,12 +18,12 @@ from .outline import BLOCKS, CASES, CONTAINERS, FUNCTIONS, LOOPS, SCOPES, SWITCH
 FOG, SETS, WRITES = "makes fog calls", "sets fog parameters", "writes variables that the fog reads"
 
 _WORD = re.compile(r"\b[A-Za-z_]\w*")
-_READ = re.compile(r"(\.|->|::)?\s*\b([A-Za-z_]\w*)")
+_READ = re.compile(r"(\.|->|::)?\b([A-Za-z_]\w*)")
 _OPENING = re.compile(r"\s*\)?\s*\(")
 _OTHER_STATE = re.compile(
     r"\b(?:GL_|D3DRS_|D3DRENDERSTATE_|EnableCap\.|HintTarget\.|RenderState\.)(?!\w*(?i:fog))"
 )
-_PART = r"(?:\s*+(?:(?:\.|->)\s*+\w++|\[[^\]\n]{0,80}+\]++))*"
+_PART = r"(?:\s*+(?:(?:\.|->)\s*+\w++|\[[^\]\n]{0,80}+\]++)){0,8}"
 _ASSIGNED = re.compile(
     _PART
     + r"(?:(?:\s*+,\s*+[\w.]++){0,16}+\s*+\)?\s*+|\s*+:[\w .\[\],]++)(?:[-+*/%|&^]|<<|>>|//|\*\*)?=(?!=)"
@@ -43,7 +43,7 @@ _RETURN = re.compile(r"\b(?:return|throw|raise|exit|abort|goto\s+(\w+))\b")
 _BREAK = re.compile(r"\b(?:break|continue)\b")
 _BREAKABLE = LOOPS | SWITCHES | CASES
 _REFERENCE = re.compile(r"[^(]{0,200}\([^)]{0,400}[&*\[]")
-_CALLEE = re.compile(r"(\w+)\s*\([^()]*$")
+_CALLEE = re.compile(r"\b(\w++)\s*+\([^()]*+$")
 _NEVER_SET = kinds("""
     this self cls const static void new if else for while return public private protected final case default
     in not and or var auto def sizeof struct bool boolean int float double GLfloat GLint GLenum DWORD""")
@@ -65,7 +65,8 @@ class Slice:
         self._wants: list[tuple[Function | None, str]] = []
         self._wanted: set[tuple[Function | None, str]] = set()
         self._locals: dict[tuple[Function, str], bool] = {}
-        self._volatile: set[str] = set()
+        self._recent = outline.root
+        self._has_references = any(_REFERENCE.match(self._text, one.start) for one in outline.functions)
         self.sites = self._find_sites()  # where fog calls begin
         while self._marks or self._wants:
             if self._marks:
@@ -79,6 +80,9 @@ class Slice:
             parts = node.named_children
             self._children[node.id] = parts, [part.start_byte for part in parts]
         return self._children[node.id]
+
+    def sites_within(self, start: int, end: int) -> list[int]:
+        return self.sites[bisect_left(self.sites, start) : bisect_left(self.sites, end)]
 
     def _find_sites(self) -> list[int]:
         text, found = self._text, defaultdict(list)
@@ -157,10 +161,12 @@ class Slice:
         return [] if entry_point(name) else calls
 
     def _keep(self, at: int) -> None:
-        node, function = self.outline.root, self.outline.function_at(at)
+        function = self.outline.function_at(at)
         if function and not function.kept:
             self._keep_function(function)
+        node = self._recent if self._recent.start_byte <= at < self._recent.end_byte else self.outline.root
         while True:
+            self._recent = node  # marks come in runs, so the next is likely to be in it too
             parts, starts = self.children(node)
             if node.id not in self.kept:
                 self.kept[node.id] = set()
@@ -238,7 +244,8 @@ class Slice:
                 self._keep_function(helper)
         outside: list[int] = []
         inside: list[int] = []
-        for at in self._places.get(name, ()):
+        places = self._places.get(name, [])
+        for at in places if constant(name) is None else places[:1]:  # a constant is at most declared again
             (inside if self.outline.function_at(at) else outside).append(at)
         writers: dict[Function, list[int]] = defaultdict(list)
         for at in self._writes(name, inside, outside):
@@ -298,7 +305,7 @@ class Slice:
 
     def _takes_reference(self, before: str) -> bool:
         """Whether this is an argument to one of the file's functions that may write through it."""
-        callee = _CALLEE.search(before)
+        callee = _CALLEE.search(before) if self._has_references else None
         functions = self.outline.named.get(callee[1], ())[:4] if callee else ()
         return any(_REFERENCE.match(self._text, function.start) for function in functions)
 

@@ -29,12 +29,12 @@ from .outline import (
     CASES,
     CLASSES,
     CONTAINERS,
-    FUNCTIONS,
     HANDLERS,
     LOOPS,
     SCOPES,
     SWITCHES,
     Function,
+    is_function,
 )
 from .report import Notes
 from .slicer import Slice
@@ -50,6 +50,7 @@ _JUMPS = {f"{word}_statement": word for word in ("return", "break", "continue")}
 }
 _EXIT = re.compile(r"(?:\w+(?:\.|::))?(?:exit|abort)\s*\(")
 _CALL = re.compile(r"\w+\s*\((?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\))*+\)")
+_ANY_CALL = re.compile(r"\b(?!(?:if|for|while|switch|return)\b)\w++\s*\(")
 _RECEIVER = re.compile(r"(?:\w+(?:\.|->|::))*$")
 
 
@@ -59,6 +60,7 @@ class Statements:
         self._read = kept.outline.expressions
         self._text = kept.outline.skeleton
         self._bodies: dict[Function, tuple[list[Variable], Statement]] = {}
+        self._drawing: dict[str, bool] = {}
         self._lowered: dict[str, Expression] = {}
 
     def program(self) -> Statement:
@@ -77,6 +79,8 @@ class Statements:
         steps = []
         for part in function.named_children:
             for member in part.named_children if part.type == "field_initializer_list" else ():
+                if not member.named_children:
+                    continue
                 span, values = read.span(member), read.all(member.named_children[-1])
                 target = "member", span, ("name", span, "this"), read.text(member.named_children[0])
                 value = values[0] if len(values) == 1 else ("list", span, values)
@@ -100,7 +104,15 @@ class Statements:
             end = min(end, following.start)
         if DRAW_CALL.search(self._text, start, end):
             return [("draw", 0, True)]
-        return [("draw", 0, False)] if OTHER_CALL.search(self._text[start:end]) else []
+        may_draw = any(self._may_draw(call[1]) for call in OTHER_CALL.finditer(self._text[start:end]))
+        return [("draw", 0, False)] if may_draw else []
+
+    def _may_draw(self, name: str) -> bool:
+        """Any function may, but for one in this file that calls nothing."""
+        if name not in self._drawing:
+            bodies = [self._read.text(child(one.node, "body")) for one in self._outline.named.get(name, ())]
+            self._drawing[name] = not bodies or any(map(_ANY_CALL.search, bodies))
+        return self._drawing[name]
 
     def _block(self, node: Node, scoped: bool, skip: int = 0) -> Statement:
         """The kept children after the first `skip`, and what the code between them may draw."""
@@ -155,9 +167,8 @@ class Statements:
 
     def _rescued(self, node: Node, parent: Node | None) -> Statement | None:
         """The fog calls in a statement that did not parse as a call, each read alone."""
-        sites = self._slice.sites
-        found = sites[bisect_left(sites, node.start_byte) : bisect_left(sites, node.end_byte)]
-        is_sound = "ERROR" not in str(node) if found and node.has_error else True
+        found = self._slice.sites_within(node.start_byte, node.end_byte)
+        is_sound = not (found and _has_junk(node))
         is_loose = parent and parent.type == "ERROR" and not node.type.endswith(("statement", "expression"))
         is_misread = node.type == "declaration" and not re.search("=", self._read.text(node))
         if not found or (is_sound and not is_loose and not is_misread):
@@ -180,7 +191,7 @@ class Statements:
 
     def _container(self, node: Node) -> Statement:
         kind, read, line = node.type, self._read, self._line(node)
-        if kind in FUNCTIONS:
+        if is_function(node):
             function = self._outline.function_at(node.start_byte)
             if function and function.node == node:
                 return NOTHING
@@ -273,6 +284,14 @@ class Statements:
             tuple(arms),
             bool(cases) and cases[0].type not in ("switch_rule", "case_clause"),
         )
+
+
+def _has_junk(node: Node) -> bool:
+    """Whether the parser skipped part of it; a missing semicolon is harmless."""
+    todo = [node]
+    while todo and not todo[-1].is_error:
+        todo += [part for part in todo.pop().children if part.has_error]
+    return bool(todo)
 
 
 def _labels(node: Node) -> list[Node]:

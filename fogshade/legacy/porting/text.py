@@ -38,6 +38,7 @@ STRING = re.compile(_C_STRING)
 _C_LEXEME = re.compile(rf"{_C_STRING}|//(?:\\\n|.)*+|/\*(?s:.*?)(?:\*/|\Z)")
 _PYTHON_LEXEME = re.compile(rf"{_PYTHON_STRING}|#.*")
 
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # of a terminal
 _GUTTER = re.compile(r"(?m)^[ \t]*\d+(?:[:|.](?!\d)|(?=\s))")
 _MARKUP = re.compile(r"(?m)^[ \t]*(?:```.*|(?:\.\.\.|…)[ \t]*$|>>> )")
 _LOOSE_LINE = re.compile(r"(?m)^[^;{}\n]+$")
@@ -53,6 +54,11 @@ _CODE_WORD = re.compile(
 _OLD_PARAMETERS = re.compile(
     r"(?m)^[\w \t*]++\([\w \t,]++\)((?:\s*+\w++[ \t*]++[\w \t,*\[\]]++;){1,32})\s*+\{"
 )
+# Macros from headers that derail the parser: Q_OBJECT on a line of its own, and class DLL_API Sky {
+_LONE_MACRO = re.compile(r"(?m)^[ \t]*+([A-Z]*+_[A-Z\d_]++(?:\([\w ,]*+\))?)[ \t]*\n(?=\s*+\w)")
+_EXPORTED = re.compile(r"class ([A-Z][A-Z\d_]++) (?!final)\w++\s*+[:{]")
+_LEFT_OPEN = re.compile(r"[(\[][^()\[\]{};]*+;")  # thousands of them exhaust the parser's memory
+_FOR = re.compile(r"for\s*\(")
 _CAST = re.compile(r"\([ \t]*+(GL[a-z]++|[A-Z]{3,8}+\d{0,2}+|u?int\d\d?_t|uint|ulong)[ \t]*+\)")
 
 
@@ -61,7 +67,7 @@ def normalised(text: str) -> str:
         raise FogError(
             "this is UTF-16 or binary data. Save the source, or the output of `apitrace dump`, as UTF-8."
         )
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = COLOUR_CODE.sub("", text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if text.isascii():
         return text
     # The second byte of a Shift-JIS or Big5 character can be a backslash, which escapes nothing.
@@ -109,7 +115,8 @@ def prepared(code: str, language: Language) -> tuple[str, str]:
     if not skeleton.isascii():
         skeleton = re.sub(r"[^\0-\x7f]", lambda found: _ascii(found[0]), skeleton)
     if language == "c":
-        skeleton = _OLD_PARAMETERS.sub(lambda found: found[0].replace(found[1], blank(found[1])), skeleton)
+        for noise in (_OLD_PARAMETERS, _LONE_MACRO, _EXPORTED):
+            skeleton = noise.sub(lambda found: found[0].replace(found[1], blank(found[1]), 1), skeleton)
         # Knowing no headers, the parser would read (GLfloat)-1 as a subtraction.
         skeleton = _CAST.sub(
             lambda found: "(int".ljust(len(found[0]) - 1) + ")" if _is_cast(found) else found[0], skeleton
@@ -129,9 +136,8 @@ def _ascii(char: str) -> str:
 
 def _hollow(found: re.Match[str]) -> str:
     text = found[0]
-    if len(text) < 3 or (text[0] == "'" and found.re is STRING):
-        return "'x'".rjust(len(text)) if len(text) >= 3 else text
-    return '"'.ljust(len(text) - 1) + '"'
+    quote = "'" if text[0] == "'" and found.re is STRING else '"'
+    return quote + ("x" if quote == "'" else " ") * (len(text) - 2) + quote if len(text) > 2 else text
 
 
 def _unless_prose(line: re.Match[str]) -> str:
@@ -147,6 +153,8 @@ def _balance(skeleton: str, language: Language) -> tuple[str, str]:
             raise FogError(f"brackets may nest {limits.MAX_NESTING} deep; got {max(depths) - min(depths):,}.")
     if language == "python":
         return "", ""
+    if len(_LEFT_OPEN.findall(skeleton)) - len(_FOR.findall(skeleton)) > limits.MAX_LEFT_OPEN:
+        raise FogError(f"over {limits.MAX_LEFT_OPEN} statements end inside a bracket. Port the code alone.")
     before = ""
     ends = [brace.end() for brace in re.finditer("[{}]", skeleton)] if min(depths) else []
     for level in range(-1, min(depths) - 1, -1):

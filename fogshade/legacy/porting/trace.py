@@ -8,30 +8,33 @@ from typing import Any
 from .apis import Apis, Devices, Elements
 from .findings import Findings
 from .names import constant, entry_point
+from .text import COLOUR_CODE
 from .values import Unknown, inert, number_literal
 
 _NAMED = re.compile(
     r"(?m)^[ \t]*(?:\d+ (?:@\d+ )?(?:\w+::)?\w+\(\w+ = |\w+\((?:pname|cap) = GL_|\w+::\w+\(this = )"
 )
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 # Two patterns, because a search that begins with fixed text is many times faster.
 _CALLS = (
     re.compile(r"gl(?:Fog[fix]v?(?:OES)?\(|P(?:ush|op)Attrib\(|(?:Enable|Disable|Hint)\(\w+ = GL_FOG).*"),
-    re.compile(r"Set(?:RenderState\([^\n]{0,60}FOG|Transform\([^\n]{0,60}PROJECTION|FVF\(|VertexShader\().*"),
+    re.compile(r"Set(?:RenderState\([^\n]{0,90}FOG|Transform\([^\n]{0,90}PROJECTION|FVF\(|VertexShader\().*"),
 )
+_HEAD = re.compile(r"[\s\d@]*(?:\w+::)?")  # so that a comment or a shader's source is no call
 _DRAW = re.compile(r"(?: gl(?:Multi)?|::)(?:Draw(?!Buffer)|Begin\(|CallList|Rect|Bitmap)")
 _ARGUMENT = re.compile(r"\w+ = (&?\{.*\}|[^,()]*)")
 _ELEMENT = re.compile(r"[{,=]\s*([^{},=\s]+)\s*(?=[,}])")
 
 
 def is_trace(text: str) -> bool:
-    return bool(_NAMED.search(_COLOUR_CODE.sub("", text[:20000])))
+    return bool(_NAMED.search(COLOUR_CODE.sub("", text[:20000])))
 
 
 def replay_trace(text: str, findings: Findings) -> None:
-    text = _COLOUR_CODE.sub("", text) if "\x1b" in text else text
     calls = Apis(findings, typed=False)
-    found = sorted(call.span() for pattern in _CALLS for call in pattern.finditer(text))
+    spans = (call.span() for pattern in _CALLS for call in pattern.finditer(text))
+    found = sorted(
+        span for span in spans if _HEAD.fullmatch(text[max(0, span[0] - 80) : span[0]].rpartition("\n")[2])
+    )
     devices: Devices = {}
     # A frame repeats the last one, so each state meets each call many times.
     known: dict[Any, Devices] = {}
@@ -42,8 +45,6 @@ def replay_trace(text: str, findings: Findings) -> None:
         if devices is not drawn and _DRAW.search(text, done, start):
             drawn = findings.drawn(devices, surely=True)
         step = id(devices), text[start:end]
-        if "//" in text[text.rfind("\n", 0, start) + 1 : start]:
-            continue
         if text.rfind("glBegin(", done, start) > text.rfind("glEnd(", done, start):
             opened = calls.replay(devices, "glBegin", [], line)
             calls.replay(opened, *_call(step[1]), line)

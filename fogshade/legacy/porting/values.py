@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ... import checks
-from ..floats import bits_float, float_bits
+from ..floats import bits_float, float_bits, rounded
 from . import limits
 
 Location = tuple[Any, ...]  # a variable, then the members and indices within it
@@ -99,7 +99,7 @@ def inert(text: str) -> str:
 def single(value: float) -> float:
     if not abs(value) <= checks.FLOAT32_MAX:
         return value if value != value else math.copysign(math.inf, value)
-    return Single(bits_float(float_bits(value)))
+    return Single(rounded(value))
 
 
 class Scalar(NamedTuple):

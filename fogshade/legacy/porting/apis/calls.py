@@ -87,7 +87,9 @@ class Calls:
         """`slots` has each setting's run-time expression, or None where it is known."""
         self._findings.saw_call()
         pending = device.pending
-        if pending and any(slot in pending.lines or (pending.lines and "mode" in slot) for slot in slots):
+        if pending and any(
+            slot in pending.lines or (pending.is_complete and "mode" in slot) for slot in slots
+        ):
             self._findings.record(pending)
             pending = None
         unknown = {slot: inert(text) for slot, text in (device.unknown | slots).items() if text is not None}

@@ -74,8 +74,7 @@ class OpenGLCalls(Calls):
         is_enum, is_color = bool(slot) and pname in gl.CHOICES, slot == "color"
         values = list(param.values) if isinstance(param, Elements) else [param]
         if name == "glFog":  # an overload
-            is_integer = self._typed and is_color and all(type(value) is int for value in values)
-            name += ("i" if is_integer else "f") + "v" * (is_color or isinstance(param, Elements))
+            name += "fv" if is_color or isinstance(param, Elements) else "f"
         if name.endswith("v") and is_color and is_number(param):
             raise FogError(f"{name}(GL_FOG_COLOR) needs four numbers; got {gl.NAMES.get(param, param)}.")
         if is_color and isinstance(param, Elements) and len(values) == 3:
