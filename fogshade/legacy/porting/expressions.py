@@ -15,48 +15,20 @@
 """
 
 import re
-import time
 from collections.abc import Callable
-from functools import cache
-from importlib import import_module
 from typing import Any, NamedTuple
 
-import tree_sitter
 from tree_sitter import Node
 
-from ...errors import FogError
 from . import limits
+from .grammars import parse
 from .text import Language
 from .values import binary, number_literal, scalar, unary
 
 Expression = tuple[Any, ...]
 
-_GRAMMARS = {"c": "cpp", "java": "java", "csharp": "c_sharp", "python": "python"}
 _SPELLINGS = {"and": "&&", "or": "||", "not": "!", "is": "==", "is not": "!="}
 _QUALIFIERS = re.compile(r"\b(?:const|static|final|readonly|volatile|struct|union|enum|class|register)\b")
-
-
-@cache
-def _grammar(language: Language) -> tree_sitter.Language:
-    return tree_sitter.Language(import_module(f"tree_sitter_{_GRAMMARS[language]}").language())
-
-
-def parse(skeleton: str, language: Language) -> Node:
-    """Recovering from some long runs of junk takes the parser quadratic time, so it is cut short."""
-    data = skeleton.encode("ascii", "replace")
-    deadline = time.thread_time() + limits.PARSE_SECONDS + limits.PARSE_SECONDS_PER_BYTE * len(data)
-    try:
-        return (
-            tree_sitter.Parser(_grammar(language))
-            .parse(
-                lambda at, _: data[at : at + 4096], progress_callback=lambda *_: time.thread_time() > deadline
-            )
-            .root_node
-        )
-    except ValueError:
-        raise FogError(
-            "too much of this is not code, and parsing it takes too long. Port the code alone."
-        ) from None
 
 
 class Type(NamedTuple):

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from .expressions import Expressions, child, parse
+from .expressions import Expressions, child
+from .grammars import parse
 from .text import Language
 
 
