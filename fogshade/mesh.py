@@ -203,6 +203,8 @@ Drawables = Drawable | Iterable[Drawable]
 
 
 def drawables(meshes: Drawables) -> tuple[Drawable, ...]:
+    if isinstance(meshes, Mesh):
+        return (meshes,)
     found = tuple(meshes) if isinstance(meshes, Iterable) and not isinstance(meshes, str) else (meshes,)
     for kind in set(map(type, found)):
         if not issubclass(kind, Drawable):

@@ -47,6 +47,7 @@ _SIGNATURES = {
     "DrawBuffers": "-ip",
     "Enable": "-u",
     "FenceSync": "puu",
+    "Finish": "-",
     "Flush": "-",
     "GenBuffers": "-ip",
     "GenTextures": "-ip",

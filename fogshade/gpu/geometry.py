@@ -95,7 +95,9 @@ def texture(
     if max(width, height) > max_side:
         raise FogError(f"a texture must be at most {max_side:,} pixels a side here; got {width}×{height}.")
     if software and pixels.dtype == np.uint8 and width * height <= _WIDENED_PIXELS:
-        pixels = pixels * np.uint16(257)  # llvmpipe filters bytes in fixed point: a level off, and barely faster
+        pixels = pixels * np.uint16(
+            257
+        )  # llvmpipe filters bytes in fixed point: a level off, and barely faster
     made = ctx.texture((width, height), channels, pixels, dtype=FORMATS[pixels.dtype.char][0])
     made.filter = moderngl.LINEAR, moderngl.LINEAR
     return made

@@ -79,7 +79,7 @@ class ImagePass:
         self._textures = Recent()
         self._screens: dict[Program, moderngl.VertexArray] = {}
 
-    def apply(self, color: np.ndarray, depth: np.ndarray, fogging: Fogging, out: np.ndarray) -> None:
+    def apply(self, color: np.ndarray, depth: np.ndarray, fogging: Fogging, out: np.ndarray) -> np.ndarray:
         """All three arrays are contiguous, (H, W, channels)."""
         channels, size = out.shape[2], out.shape[1::-1]
         program = fogging.program(
@@ -91,6 +91,7 @@ class ImagePass:
         target = self._targets.bind(size, ((1 if channels == 1 else 4, out.dtype),), depth=False)
         self._cover(program)
         target.read(out.ctypes.data, channels, out.dtype)
+        return out
 
     def _upload(self, unit: int, pixels: np.ndarray) -> None:
         size, channels, kind = pixels.shape[1::-1], pixels.shape[2], FORMATS[pixels.dtype.char][0]

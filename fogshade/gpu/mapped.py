@@ -56,12 +56,15 @@ class Mapped:
         arrays = all(array.flags.c_contiguous and array.ctypes.data % 16 == 0 for array in (color, depth))
         return arrays and depth.dtype == _FLOAT and depth.size % 4 == 0 and self._wraps_arrays
 
-    def fog_in_place(self, color: np.ndarray, depth: np.ndarray, fogging: Fogging) -> Lease:
-        """Fogs the caller's arrays with no copy, and so is done with them when it returns."""
-        with wrapped(self._gl, color) as pixels, wrapped(self._gl, depth) as depths:
-            result = self.start_fog(Source(pixels, depths), fogging)
-            result.block.wait()
-        return result
+    def fog_in_place(
+        self, color: np.ndarray, depth: np.ndarray, out: np.ndarray, fogging: Fogging
+    ) -> np.ndarray:
+        """Fogs the caller's arrays straight into `out`, and is done with all three when it returns."""
+        gl = self._gl
+        with wrapped(gl, color) as pixels, wrapped(gl, depth) as depths, wrapped(gl, out) as result:
+            self._dispatch(Source(pixels, depths), fogging, result)
+            gl.Finish()
+        return out
 
     def upload(self, color: np.ndarray | None, depth: np.ndarray, copier: Copier) -> Source:
         """Copies a picture to where the GPU can reach it. It runs on the caller's thread."""
@@ -96,12 +99,22 @@ class Mapped:
         return result
 
     def start_fog(self, source: Source, fogging: Fogging) -> Lease:
-        gl, like = self._gl, source.color or source.depth
+        like = source.color or source.depth
         if source.pending and source.staged:
             for to, given in ((source.color, source.staged.color), (source.depth, source.staged.depth)):
                 if to and given:
                     to.block.copy_from(given.block)
             source.pending = False
+        result = _padded(self._down, like.shape, like.dtype)
+        written = result if self.software else _padded(self._device, like.shape, like.dtype)
+        self._dispatch(source, fogging, written)
+        if written is not result:
+            result.block.copy_from(written.block)
+        result.block.fence()
+        return result
+
+    def _dispatch(self, source: Source, fogging: Fogging, written: Lease) -> None:
+        gl, like = self._gl, source.color or source.depth
         height, width, count = like.shape
         defines = {
             "GROUP": _GROUP,
@@ -112,19 +125,14 @@ class Mapped:
         }
         program = fogging.program(self._engine.programs, "packed", defines)
         program.set("u_width", width)
+        program.set("u_quads", quads := -(-height * width // 4))
         for unit, (lease, layout) in enumerate(((like, GL.R32UI), (source.depth, GL.RGBA32F))):
             gl.ActiveTexture(GL.TEXTURE0 + unit)
             gl.BindTexture(GL.TEXTURE_BUFFER, self._textures[unit])
             gl.TexBuffer(GL.TEXTURE_BUFFER, layout, lease.block.name)
-        result = _padded(self._down, like.shape, like.dtype)
-        written = result if self.software else _padded(self._device, like.shape, like.dtype)
         gl.BindBufferBase(GL.SHADER_STORAGE_BUFFER, 0, written.block.name)
-        program.native.run(-(-height * width // (4 * _GROUP)))
+        program.native.run(-(-quads // _GROUP))
         gl.MemoryBarrier(GL.BUFFER_UPDATE_BARRIER_BIT | GL.CLIENT_MAPPED_BUFFER_BARRIER_BIT)
-        if written is not result:
-            result.block.copy_from(written.block)
-        result.block.fence()
-        return result
 
     @property
     def lent(self) -> int:
@@ -138,5 +146,5 @@ class Mapped:
 
 
 def _padded(pool: Pool, shape: tuple[int, ...], dtype: np.dtype) -> Lease:
-    """A lease with room for whole work groups."""
-    return pool.lease(shape, dtype, -(shape[0] * shape[1]) % (4 * _GROUP) * shape[2] * dtype.itemsize)
+    """A lease with room for whole groups of four pixels."""
+    return pool.lease(shape, dtype, -(shape[0] * shape[1]) % 4 * shape[2] * dtype.itemsize)

@@ -7,6 +7,7 @@ layout(binding = 0) uniform usamplerBuffer u_color;
 layout(binding = 1) uniform samplerBuffer u_depth;
 layout(std430, binding = 0) restrict writeonly buffer Result { uint result[]; };
 uniform uint u_width;
+uniform int u_quads;
 
 const int PER_WORD = 32 / BITS;
 const int WORDS = 4 * CHANNELS / PER_WORD;
@@ -32,7 +33,7 @@ uint packed_at(float value, int place) {
 }
 
 void main() {
-    int quad = int(gl_GlobalInvocationID.x);
+    int quad = min(int(gl_GlobalInvocationID.x), u_quads - 1);  // spare invocations repeat the last one
     vec4 depths = texelFetch(u_depth, quad);
     uint given[WORDS], made[WORDS];
     for (int word = 0; word < WORDS; word++) {

@@ -9,7 +9,7 @@ from hypothesis import given
 from strategies import fogs
 
 from fogshade import Camera, Fog, FogError, Height, Renderer, Sun, reference
-from fogshade.gpu import renderer as renderer_module
+from fogshade.gpu import pictures
 
 FOG = Fog.exp(0.1, color=(0.9, 0.5, 0.2))
 ATMOSPHERE = replace(
@@ -117,8 +117,8 @@ def test_pictures_past_the_texture_limit(gpu, shape):
 
 
 def test_tiles_keep_each_pixels_ray(gpu, monkeypatch):
-    monkeypatch.setattr(renderer_module, "_TILE_PIXELS", 150)
-    monkeypatch.setattr(gpu._engine.targets, "max_side", 17)
+    monkeypatch.setattr(pictures, "_TILE_PIXELS", 150)
+    monkeypatch.setattr(gpu._session.engine.targets, "max_side", 17)
     color, depth = picture((30, 40, 3))
     check(gpu, color, depth, ATMOSPHERE, camera_for(color))
 

@@ -3,6 +3,7 @@
 import gc
 from dataclasses import replace
 
+import moderngl
 import numpy as np
 import pytest
 
@@ -61,7 +62,7 @@ def test_a_view_is_drawn_each_time_where_sharing_would_change_it(renderer, meshe
 def test_the_paths_for_real_gpus_give_the_plain_paths_pixels_on_any_device(options):
     camera = replace(CAMERA, size=(1100, 500))
     with Renderer(fast_paths=False) as plain, Renderer() as fast:
-        fast._engine.software = fast._mapped.software = False
+        fast._session.engine.software = fast._session.mapped.software = False
         expected = plain.render(SURFACES, camera, FOGS[3], **options)
         assert np.array_equal(fast.render(SURFACES, camera, FOGS[3], **options), expected)
         assert np.array_equal(next(fast.render_many(SURFACES, camera, FOGS[3], **options)), expected)
@@ -122,8 +123,6 @@ def test_a_new_number_costs_one_uniform_and_no_compile(renderer, monkeypatch):
     renderer.render(SURFACES[0], CAMERA, FOGS[0])
     compiles = calls_to(monkeypatch, Program, "__init__")
     uses = calls_to(monkeypatch, Programs, "get")
-    import moderngl
-
     writes = calls_to(monkeypatch, moderngl.Uniform, "write")
     renderer.render(SURFACES[0], CAMERA, replace(FOGS[0], density=0.123))
     assert (len(compiles), len(uses), len(writes)) == (0, 1, 1)

@@ -1,16 +1,50 @@
-"""When many fogs over one view may share a single drawing of it."""
+"""The steps of `render_many`: which path each frame takes."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 from ..camera import Camera
 from ..fog import CURVE_FIELDS, Fog
 from ..job import Options, needs_ray
 from ..mesh import Drawable, Mesh
+from .image_pass import Fogging
+from .mesh_pass import Frame
+from .programs import levels
+from .session import Session
+from .streams import Step
 
 # On a software driver, fogging this many pixels again costs about as much as drawing one more primitive.
 _PIXELS_PER_PRIMITIVE = 200
-MAX_PIXELS = 1 << 25  # 8K, whose colour just fits the 128 MiB storage buffer that OpenGL guarantees
+_MAX_PIXELS = 1 << 25  # 8K, whose colour just fits the 128 MiB storage buffer that llvmpipe allows
 
 
-class Refog:
+def steps(
+    session: Session,
+    things: tuple[Drawable, ...],
+    views: Iterator[tuple[Camera, Fog]],
+    options: Options,
+    borrow: bool,
+    shared: bool,
+) -> Iterator[Step]:
+    """`shared` says that the views are several fogs under one camera."""
+    mapped, refog, captured = session.mapped, None, None
+    for camera, fog in views:
+        frame, shape = Frame(things, camera, fog, options, levels(options.dtype)), options.shape(camera)
+        if mapped and shared:
+            refog = refog or _Refog(things, camera, options, mapped.software)
+        if mapped and refog and refog.serves(fog):
+            captured = captured or session.call(mapped.capture, replace(frame, fog=Fog("off"), surface=True))
+            yield Step(partial(mapped.start_fog, captured, Fogging(fog, camera, backdrop=options)), shape)
+        elif mapped and (borrow or not mapped.software):
+            yield Step(partial(mapped.start_frame, frame), shape)
+        else:
+            yield Step(partial(session.engine.render, frame, None, session.results.lease), shape)
+
+
+class _Refog:
+    """Says when many fogs over one view may share a single drawing of it."""
+
     def __init__(
         self, things: tuple[Drawable, ...], camera: Camera, options: Options, software: bool
     ) -> None:
@@ -20,7 +54,7 @@ class Refog:
         self._possible = (
             len(meshes) == len(things)
             and (options.output, options.dtype.name, options.samples) == ("color", "uint8", 1)
-            and pixels <= MAX_PIXELS
+            and pixels <= _MAX_PIXELS
             and (not software or primitives * _PIXELS_PER_PRIMITIVE > pixels)
         )
         # A pixel's ray meets a triangle where it was shaded, but passes beside a line or a point.
