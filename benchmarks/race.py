@@ -15,7 +15,7 @@ import numpy as np
 from fogshade import read_image
 
 ROUNDS = 9
-MIN_ROUND_SECONDS = 0.15
+MIN_ROUND_SECONDS = 0.5
 # Rasterisers may give an edge pixel to either triangle; everything else must agree to a level.
 MAX_SHARE_DIFFERING = 0.002
 
@@ -26,7 +26,7 @@ Work = Callable[[], Any]  # does a row's items, and returns the last picture or 
 class Contestant:
     name: str
     prepare: Callable[[], Work]  # picklable; it runs in the contestant's process
-    role: str = "peer"  # or "ours", or "floor"
+    role: str = "peer"  # or "ours", "floor" or "aside": only peers count toward a target
     same_pixels: bool = True
 
 

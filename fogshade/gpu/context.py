@@ -11,6 +11,7 @@ import sys
 import threading
 import weakref
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache, partial
 from queue import SimpleQueue
@@ -21,6 +22,7 @@ import moderngl
 from ..errors import ContextError, FogError
 from . import egl
 from . import enums as GL
+from .cores import spread_new_workers
 from .entry_points import EntryPoints
 from .tasks import Task, serve
 
@@ -193,7 +195,8 @@ def _egl_backend(device: int | None, profile: str) -> Any:
     failures = []
     for number in range(len(adapters)) if device is None else [device]:
         try:
-            return egl.Backend(adapters[number], profile)
+            with spread_new_workers() if adapters[number].software else nullcontext():
+                return egl.Backend(adapters[number], profile)
         except ContextError as error:
             failures.append(f"device {number}: {error}")
     raise ContextError(f"no usable OpenGL ({'; '.join(failures)}). {egl.INSTALL}")

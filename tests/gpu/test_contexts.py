@@ -156,6 +156,21 @@ def test_without_a_driver_a_command_names_the_package_and_exits_3(command):
     assert result.stderr.count("\n") == 1
 
 
+def test_only_the_drivers_own_workers_are_pinned():
+    result = python("""
+        import threading
+        from pathlib import Path
+        cores = set(sorted(os.sched_getaffinity(0))[:2])
+        os.sched_setaffinity(0, cores)
+        renderer = Renderer()
+        ours = [os.sched_getaffinity(thread.native_id) == cores for thread in threading.enumerate()]
+        names = {int(task.name): (task / "comm").read_text() for task in Path("/proc/self/task").iterdir()}
+        workers = [os.sched_getaffinity(tid) for tid, name in names.items() if "llvmpipe" in name]
+        print(all(ours), len({*map(frozenset, workers)}) == len(workers))
+    """)
+    assert result.stdout == "True True\n", result.stderr
+
+
 def test_doctor_lists_the_devices(cli, renderer):
     status, report, _ = cli("doctor")
     assert status == 0
