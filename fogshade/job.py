@@ -49,6 +49,8 @@ class Options:
             dtype=_dtype(self.dtype) if colored else _FLOAT,
             samples=max(checks.integer("samples", self.samples, 0, MAX_SAMPLES) * colored, 1),
         )
+        if self.samples.bit_count() > 1:
+            raise FogError(f"samples must be a power of two, such as 1, 2 or 4; got {self.samples}.")
 
     def shape(self, camera: Camera) -> tuple[int, ...]:
         return (*camera.size[::-1], 4) if self.output == "color" else camera.size[::-1]

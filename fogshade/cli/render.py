@@ -10,7 +10,7 @@ from .. import checks
 from ..errors import FogError
 from ..files.animation import MAX_FPS, Animation
 from ..files.disk import check_not_input
-from ..files.images import FLOAT_SUFFIXES, checked_suffix, read_image, write_image
+from ..files.images import FLOAT_SUFFIXES, checked_suffix, write_image
 from ..files.pixels import as_integer, as_rgb
 from ..job import MAX_SAMPLES, OUTPUTS
 from ..scenes import Scene
@@ -67,7 +67,9 @@ def run(args: argparse.Namespace) -> int:
     animation = _animation(args, size)
     cameras, fogs = motion.cameras(args, scene, size), motion.fogs(args, scene.fog)
     for path in animation.files if animation else [args.output]:
-        _check_replaceable(path, args, scene)
+        if path.is_dir():
+            raise FogError(f"cannot write {path}: it is a folder.")
+        check_not_input(path, *scene.files, args.fog)
 
     from ..gpu.renderer import Renderer
 
@@ -142,17 +144,3 @@ def _check_used(args: argparse.Namespace, scene: Scene) -> None:
     for name in _UNUSED[kind]:
         if getattr(args, name) is not None or name in swept:
             raise FogError(f"{flag(name)} has no effect on {kind}.")
-
-
-def _check_replaceable(path: Path, args: argparse.Namespace, scene: Scene) -> None:
-    if path.is_dir():
-        raise FogError(f"cannot write {path}: it is a folder.")
-    check_not_input(path, args.scene, args.fog)
-    textures = [texture for mesh in scene.meshes if (texture := getattr(mesh, "texture", None)) is not None]
-    if textures and path.is_file() and path.absolute().is_relative_to(Path(args.scene).absolute().parent):
-        try:
-            old = as_rgb(read_image(path))[..., :3]
-        except FogError:
-            return
-        if any(np.array_equal(old, texture[..., :3]) for texture in textures):
-            raise FogError(f"{path} is a texture of {args.scene}. Choose another output.")

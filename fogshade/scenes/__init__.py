@@ -1,11 +1,12 @@
 """Things to look at: the built-in scenes, and any mesh file with a camera and a fog that suit it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from ..errors import FogError
 from ..files.disk import PathLike
-from ..files.meshes import SUFFIXES, read_meshes
+from ..files.meshes import SUFFIXES, read_model
 from . import classics, outdoors
 from .scene import Scene
 from .viewpoint import Viewpoint
@@ -32,4 +33,5 @@ def load(source: PathLike = DEFAULT) -> Scene:
         raise FogError(
             f"a scene must be {', '.join(NAMES)}, or a {', '.join(SUFFIXES)} file; got {str(source)!r}."
         )
-    return Scene.around(read_meshes(source))
+    meshes, files = read_model(source)
+    return replace(Scene.around(meshes), files=files)

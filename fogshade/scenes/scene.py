@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import repeat, tee
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -30,6 +31,7 @@ class Scene:
     size: Size = (1280, 720)
     sky: Vec3 | None = None
     indexed: bool = False  # drawn as colour indices, and shown through `palette`
+    files: tuple[Path, ...] = ()  # what it was read from
 
     @classmethod
     def around(cls, meshes: Drawables) -> "Scene":

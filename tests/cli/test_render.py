@@ -98,6 +98,7 @@ def test_a_glow_past_white_is_kept_by_a_float_format_and_clipped_by_the_others(r
         ("--size 0x5", "from 1 to 16,384"),
         ("--size 99999x99999", "from 1 to 16,384"),
         ("--size 640", "WIDTHxHEIGHT"),
+        ("--samples 3", "power of two"),
         ("--samples 33", "--samples must"),
         ("--background 255,0,0", "divide by 255"),
         ("--eye 1,2", "three numbers"),
@@ -135,7 +136,10 @@ def test_an_output_never_replaces_the_mesh_or_its_texture(cli, rendered, folder)
     (folder / "tile.obj").write_text(
         "mtllib tile.mtl\nusemtl m\nvt 0 0\n" + WALL.replace("f 1 2 3 4", "f 1/1 2/1 3/1")
     )
-    assert "is a texture of tile.obj" in cli("render", "tile.obj", "-o", "tile.png")[2]
+    (folder / "material.png").symlink_to("tile.mtl")
+    for name in ("tile.png", "material.png"):
+        assert f"{name} is also an input" in cli("render", "tile.obj", "-o", name)[2]
+    (folder / "view.png").write_bytes(before)  # a copy of the texture is no input
     assert (folder / "tile.png").read_bytes() == before
     for width in (4, 5):  # its own earlier picture is no texture
         assert rendered("tile.obj", "--size", f"{width}x4", to="view.png").shape == (4, width, 4)

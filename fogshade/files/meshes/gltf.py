@@ -5,7 +5,6 @@ trimesh's reader rounds linear colours to 8 bits and passes over textures that i
 
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,13 +13,14 @@ from ...errors import FogError
 from ...mesh import Mesh, with_alpha
 from ..pixels import srgb_from_linear
 from .gltf_data import Document
+from .sidecars import Folder
 from .surfaces import lit_mesh
 
 POINTS, LINES, LINE_LOOP, LINE_STRIP, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN = range(7)
 _REST = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
 
 
-def read(data: bytes, folder: Path) -> Iterator[Mesh]:
+def read(data: bytes, folder: Folder) -> Iterator[Mesh]:
     document = Document(data, folder)
     worlds = _world_matrices(document)
     placements = defaultdict(list)

@@ -4,14 +4,13 @@ import base64
 import json
 import struct
 from functools import cache
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 import numpy as np
 
 from ...errors import FogError
-from .sidecars import decode_texture, read_sidecar
+from .sidecars import Folder, decode_texture
 
 MAX_UNSTORED = 1 << 22  # elements that cost the file no bytes; the rest are bounded by its size
 
@@ -26,7 +25,7 @@ _UNREADABLE = (
 
 
 class Document:
-    def __init__(self, data: bytes, folder: Path) -> None:
+    def __init__(self, data: bytes, folder: Folder) -> None:
         self._folder = folder
         text, self._binary = _chunks(data) if data.startswith(b"glTF") else (data, memoryview(b""))
         self.root = json.loads(text)
@@ -92,7 +91,7 @@ class Document:
     def _fetch(self, uri: str) -> bytes:
         if uri.startswith("data:"):
             return base64.b64decode(uri.partition(",")[2])
-        return read_sidecar(self._folder, unquote(uri))
+        return self._folder.read(unquote(uri))
 
 
 def _chunks(data: bytes) -> tuple[bytes, memoryview]:

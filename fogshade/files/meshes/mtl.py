@@ -2,24 +2,23 @@
 
 import re
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from ..disk import parsing
-from .sidecars import optional, read_sidecar, read_texture
+from .sidecars import Folder, optional
 
 _MAP_OPTIONS = re.compile(r"(?:-(?:imfchan\s+\S+|[a-z_]+(?:\s+(?:on|off|[-+.\d]+)(?=\s))+)\s+)*")
 
 
 class Materials:
-    def __init__(self, folder: Path, libraries: list[str]) -> None:
+    def __init__(self, folder: Folder, libraries: list[str]) -> None:
         self._statements: dict[str, dict[str, str]] = {}
-        self._texture = cache(lambda name: optional(read_texture, folder, name))
+        self._texture = cache(lambda name: optional(folder.texture, name))
         # One line may name several libraries, and a name may have spaces.
         names = (name for line in libraries for name in re.split(r"(?i)(?<=\.mtl)\s+", line))
         for library in dict.fromkeys(name.strip('"') for name in names):
             current: dict[str, str] = {}
-            text = (optional(read_sidecar, folder, library) or b"").decode("utf-8-sig", "replace")
+            text = (optional(folder.read, library) or b"").decode("utf-8-sig", "replace")
             for word, rest in re.findall(r"(\w+)[ \t]+([^\r\n]*\S)|#[^\r\n]*", text):
                 if word.lower() == "newmtl":
                     current = self._statements[rest] = {"library": library}

@@ -7,7 +7,6 @@ import codecs
 import re
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ import numpy as np
 from ...errors import FogError
 from ...mesh import Mesh
 from .mtl import Materials
+from .sidecars import Folder
 from .surfaces import lit_mesh, ranks, triangulate
 
 _NEWLINE, _SPACE, _SLASH = b"\n /"
@@ -146,7 +146,7 @@ def _elements(lines: _Lines, positions: np.ndarray) -> Iterator[tuple[str, str, 
                 yield primitive, names[used[group[0]]], corners.take(elements[group].ravel(), axis=0)
 
 
-def read(data: bytes, folder: Path) -> Iterator[Mesh]:
+def read(data: bytes, folder: Folder) -> Iterator[Mesh]:
     lines = _Lines(data)
     points = _table(lines, "v", 3, (0, 0, 0, 1, 1, 1))
     uvs = _table(lines, "vt", 1, (0, 0)) * (1, -1) + (0, 1)

@@ -6,14 +6,13 @@ trimesh's reader takes truncated text for a whole file, and refuses binary files
 import re
 import struct
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...mesh import Mesh
 from ..pixels import as_float
-from .sidecars import optional, read_texture
+from .sidecars import Folder, optional
 from .surfaces import lit_mesh, triangulate
 
 _TYPES = dict(
@@ -31,7 +30,7 @@ class _Property(NamedTuple):
     size_code: str | None  # of a list's length
 
 
-def read(data: bytes, folder: Path) -> Iterator[Mesh]:
+def read(data: bytes, folder: Folder) -> Iterator[Mesh]:
     head = re.match(
         rb"(?is)(?:\xef\xbb\xbf)?\s*ply\s(.{0,100000}?[\r\n])\s*end_header[ \t]*(?:\r\n|\n|\r)", data
     )
@@ -68,7 +67,7 @@ def read(data: bytes, folder: Path) -> Iterator[Mesh]:
     if "uvs" in fields:
         fields["uvs"] = fields["uvs"] * (1, -1) + (0, 1)
         if texture := re.search(r"(?i)comment\s+TextureFile[ \t]+([^\r\n]*\S)", header):
-            fields["texture"] = optional(read_texture, folder, texture[1])
+            fields["texture"] = optional(folder.texture, texture[1])
     yield lit_mesh(positions, triangles, **fields)
 
 

@@ -26,13 +26,24 @@ class MissingFile(FogError):
     pass
 
 
-def read_sidecar(folder: Path, name: str) -> bytes:
-    """Letter case and backslashes are forgiven, and an author's own path is tried by its last part."""
-    parts = posixpath.normpath(name.replace("\\", "/")).split("/")
-    for route in (parts, parts[-1:]):
-        if path := _find(folder, route):
-            return read_bytes(path, MAX_FILE_SIZE)
-    raise MissingFile(f"{name[:200]} is not in the mesh's folder or below it, and nothing else is read.")
+class Folder:
+    """The folder of a mesh file."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.files: list[Path] = []  # those that have been read
+
+    def read(self, name: str) -> bytes:
+        """Letter case and backslashes are forgiven, and an author's own path is tried by its last part."""
+        parts = posixpath.normpath(name.replace("\\", "/")).split("/")
+        for route in (parts, parts[-1:]):
+            if path := _find(self._path, route):
+                self.files.append(path)
+                return read_bytes(path, MAX_FILE_SIZE)
+        raise MissingFile(f"{name[:200]} is not in the mesh's folder or below it, and nothing else is read.")
+
+    def texture(self, name: str) -> np.ndarray:
+        return decode_texture(self.read(name), name)
 
 
 def _find(path: Path, route: list[str]) -> Path | None:
@@ -46,17 +57,13 @@ def _find(path: Path, route: list[str]) -> Path | None:
     return path if path.is_file() else None
 
 
-def optional(read: Callable[[Path, str], T], folder: Path, name: str) -> T | None:
+def optional(read: Callable[[str], T], name: str) -> T | None:
     """OBJ and PLY files are often passed around without their materials. The shape is still whole."""
     try:
-        return read(folder, name)
+        return read(name)
     except MissingFile as error:
         logging.getLogger("fogshade").warning("%s Drawing without it.", error)
         return None
-
-
-def read_texture(folder: Path, name: str) -> np.ndarray:
-    return decode_texture(read_sidecar(folder, name), name)
 
 
 def decode_texture(data: bytes, name: str, alpha: bool = True) -> np.ndarray:

@@ -3,17 +3,17 @@
 import io
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from trimesh.exchange import stl
 
 from ...mesh import Mesh
+from .sidecars import Folder
 from .surfaces import lit_mesh
 
 _HEADER, _FACET = 84, 50  # bytes
 
 
-def read(data: bytes, folder: Path) -> Iterator[Mesh]:
+def read(data: bytes, folder: Folder) -> Iterator[Mesh]:
     count = int.from_bytes(data[_HEADER - 4 : _HEADER], "little")
     size = _HEADER + _FACET * count
     if size <= len(data):  # text in the count's place would claim gigabytes
