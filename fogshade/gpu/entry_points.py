@@ -55,6 +55,7 @@ _SIGNATURES = {
     "GetIntegerv": "-up",
     "GetString": "su",
     "IsEnabled": "bu",
+    "IsSync": "bp",
     "MapBufferRange": "puzzu",
     "MemoryBarrier": "-u",
     "PixelStorei": "-ui",

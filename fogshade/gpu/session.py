@@ -10,6 +10,7 @@ import moderngl
 import numpy as np
 
 from ..errors import ContextError
+from . import enums as GL
 from . import state
 from .context import Context, check_not_forked, entry_points
 from .copier import Copier
@@ -21,6 +22,10 @@ from .streams import Step, one_ahead
 T = TypeVar("T")
 
 _MAX_LENT = 24  # borrowed pictures are pinned memory; past this many, keepers get copies
+_NOT_CURRENT = (
+    "this renderer's ctx is not current on this thread, or has been released. Make it current, "
+    "or use a Renderer() with a context of its own, which any thread may call."
+)
 
 
 class Session:
@@ -34,6 +39,8 @@ class Session:
             self.context = Context(device)
             ctx = self.context.ctx
         self._gl = entry_points(ctx)
+        # Only the host's context knows this object, so it tells whether that context is the current one.
+        self._mark = None if self.context else self._gl.FenceSync(GL.SYNC_GPU_COMMANDS_COMPLETE, 0)
         self.engine = self.call(Engine, ctx, self._gl, tunable)
         self.results, self.copier = Pool(HostBlock), Copier()
         self.mapped: Mapped | None = None
@@ -51,6 +58,8 @@ class Session:
             self._check_open()
             if self.context:
                 return self.context.call(function, *args)
+            if not self._gl.IsSync(self._mark):
+                raise ContextError(_NOT_CURRENT)
             with state.borrowed(self._gl, offscreen):
                 return function(*args)
 
@@ -92,6 +101,8 @@ class Session:
                 self._forgotten.detach()
                 if not (self.mapped and self.mapped.lent):  # or else it ends with the last borrowed array
                     self.context.close()
+            else:
+                self._gl.DeleteSync(self._mark)
             self.context = self.mapped = None
 
 

@@ -7,6 +7,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from textwrap import dedent
 
@@ -116,6 +117,20 @@ def test_a_renderer_works_in_a_hosts_context_and_restores_its_state(renderer):
         drawn = context.call(host, context.ctx, context.gl)
     # Upside down, a pixel exactly on an edge may change sides.
     assert (np.abs(drawn.astype(int) - expected) > 1).any(axis=2).sum() <= 3
+
+
+def test_a_hosted_renderer_refuses_to_work_where_its_context_is_not_current():
+    with Context() as host, Context() as other:
+        guest = host.call(Renderer, None, host.ctx)
+        expected = host.call(guest.render, SURFACES, CAMERA, FOGS[1])
+        for call in (guest.render, partial(other.call, guest.render)):
+            with pytest.raises(ContextError, match="not current"):
+                call(SURFACES, CAMERA, FOGS[2])
+        with pytest.raises(ContextError, match="not current"):
+            Renderer(ctx=host.ctx)
+        other.call(guest.close)  # which must delete nothing of the other context's
+        assert np.array_equal(host.call(guest.render, SURFACES, CAMERA, FOGS[1]), expected)
+        host.call(guest.close)
 
 
 def test_draw_without_a_host_says_what_it_needs(renderer):
