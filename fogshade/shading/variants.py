@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
 from functools import cache, cached_property
 from typing import Any
+from zlib import crc32
 
 from .. import checks
 from ..errors import FogError
@@ -11,6 +12,8 @@ from ..fog import BLENDS, DISTANCES, MODES, Blend, Distance, Fog, Hint, Mode, Sp
 from . import source
 from .specialise import Library, specialise
 from .uniforms import field_values, needs_view
+
+_MARK = "fog_variant_"
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,11 @@ class Variant:
     def _fields(self) -> tuple[source.Declaration, ...]:
         return self.library(("fog_vertex", "fog_fragment")).fields
 
+    @cached_property
+    def _mark(self) -> str:
+        """The name of a uniform that no other variant has. Those of exp and exp2 are otherwise the same."""
+        return f"{_MARK}{crc32(repr(self).encode()):08x}"
+
     def _stage(self, roots: tuple[str, ...], *files: str) -> str:
         # Both stages must declare the very same struct.
         library = replace(self.library(roots), fields=self._fields)
@@ -70,9 +78,10 @@ class Variant:
     @cached_property
     def fragment(self) -> str:
         """Declares `uniform FogParams fog` and `fog_fragment(color)`; and `fog_sky`, with height or sun."""
+        mark = f"#define FOG_VARIANT {self._mark}\n"
         if self.has_sky:
-            return self._stage(("fog_fragment", "fog_sky"), "embedded.frag", "embedded_sky.frag")
-        return self._stage(("fog_fragment",), "embedded.frag")
+            return mark + self._stage(("fog_fragment", "fog_sky"), "embedded.frag", "embedded_sky.frag")
+        return mark + self._stage(("fog_fragment",), "embedded.frag")
 
     @property
     def includes(self) -> dict[str, str]:
@@ -116,11 +125,12 @@ class Variant:
     def write(self, program: Any, fog: Fog, view: Any = None) -> None:
         """Sets the uniforms of a moderngl program that includes this variant."""
         values = self.uniforms(fog, view)
-        present = [name for name in program if name.startswith("fog.")]  # a linker drops unused ones
+        # A linker drops the uniforms that are not used.
+        present = {name for name in program if name.startswith(("fog.", _MARK))}
         if not present and self.mode != "off":
             raise FogError("the program has no fog uniforms. Does it call fog_vertex and fog_fragment?")
-        # Variants such as exp and exp2 have the same uniforms, so a program also remembers its first writer.
-        if not values.keys() >= set(present) or vars(program).setdefault("_fog_variant", self) != self:
+        present.discard(self._mark)
+        if not present <= values.keys():
             raise FogError("the program includes another variant. Compile one with this variant's includes.")
         for name in present:
             program[name].value = values[name]

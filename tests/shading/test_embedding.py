@@ -106,6 +106,14 @@ def test_a_fog_that_needs_another_variant_raises_and_changes_nothing(host, chang
     np.testing.assert_allclose(draw(host, program), wall_picture(fog), 0, TOLERANCE)
 
 
+@pytest.mark.parametrize("built", ["off", "exp"])
+def test_the_first_write_notices_a_program_built_from_another_variant(host, built):
+    program, fog = build(host, variant(classic(built))), classic("exp2")
+    with pytest.raises(FogError, match="includes another variant"):
+        host.call(variant(fog).write, program, fog)
+    check(host, variant(classic(built)), program, classic(built))
+
+
 def test_a_program_that_never_calls_the_fog_is_reported(host):
     program = build(host, variant(Fog()), "", "surface")
     with pytest.raises(FogError, match="Does it call fog_vertex"):
