@@ -125,9 +125,16 @@ class Fog:
         return cls("exp2", density, **fields)
 
     @classmethod
-    def from_visibility(cls, distance: float, /, contrast: float = 0.05, **fields: Any) -> "Fog":
-        """The fog whose curve falls to `contrast` at `distance`. Meteorologists use 0.05 or 0.02."""
-        distance = checks.positive("visibility", distance)
+    def from_visibility(
+        cls, distance: float | None = None, /, contrast: float = 0.05, **fields: Any
+    ) -> "Fog":
+        """The fog whose curve falls to `contrast` at `distance`. Meteorologists use 0.05 or 0.02.
+
+        After a positional distance, `distance=` is the field of that name, such as "radial".
+        """
+        distance = checks.positive(
+            "visibility", fields.pop("distance", None) if distance is None else distance
+        )
         if not 0 < checks.number("contrast", contrast) < 1:
             raise FogError(f"contrast must be between 0 and 1; got {contrast:g}.")
         mode = checks.choice("mode, with a visibility,", fields.pop("mode", "exp"), ("exp", "exp2"))

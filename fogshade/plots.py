@@ -2,6 +2,7 @@
 
 import io
 import math
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -86,11 +87,15 @@ def write_plot(
     top.set(ylim=(-0.02, 1.02), ylabel="f: the share of the surface colour left")
     top.spines[["top", "right"]].set_visible(False)
     top.grid(alpha=0.25)
-    top.legend(lines, [label.replace("$", r"\$") for label in fogs], frameon=False)
+    # A file's name may hold bytes that are not text, and dollars that are not maths.
+    labels = [label.encode(errors="replace").decode().replace("$", r"\$") for label in fogs]
+    top.legend(lines, labels, frameon=False)
     level = (
         f", along a level ray at height {eye_height:g}" if any(fog.height for fog in fogs.values()) else ""
     )
     strips[-1].set_xlabel(f"{' or '.join(sorted(kinds))} distance{level}")
     stream = io.BytesIO()
-    figure.savefig(stream, format=suffix[1:])
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the legend shows a box in its place
+        figure.savefig(stream, format=suffix[1:])
     write_bytes(path, stream.getvalue())

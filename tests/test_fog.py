@@ -151,6 +151,7 @@ def test_any_text_gives_a_sound_fog_or_a_fog_error(text):
 @pytest.mark.parametrize("contrast", [0.05, 0.02])
 def test_visibility_is_where_the_contrast_is_left(mode, contrast):
     fog = Fog.from_visibility(80, contrast, mode=mode, distance="radial")
+    assert Fog.from_visibility(distance=80, contrast=contrast, mode=mode).density == fog.density
     assert reference.factor(fog, 80) == pytest.approx(contrast)
 
 

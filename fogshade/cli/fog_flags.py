@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import FogError
-from ..files.disk import read_bytes
+from ..files.disk import read_whole, reading
 from ..fog import DISTANCES, HINTS, MAX_JSON_SIZE, MODES, SPACES, Fog, Height, Sun
 
 DEFAULT_SUN_COLOR = (0.5, 0.4, 0.25)
+_JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')  # no source file begins so
 
 
 def numbers(text: str) -> tuple[float, ...]:
@@ -63,15 +64,16 @@ def add_fog_flags(parser: argparse.ArgumentParser, several: bool = False) -> Non
 
 def read_fog_file(path: Path) -> tuple[Fog, dict[str, str]]:
     """The fog in a JSON file or in legacy source, and its fields that are known only at run time."""
-    if path.suffix.lower() in (".json", ".fog"):
-        data = read_bytes(path, MAX_JSON_SIZE)
-        try:
-            return Fog.from_json(data), {}
-        except FogError as error:
-            raise FogError(f"{path}: {error}") from None
-    from ..legacy.porting import port_file
+    with reading(path) as file:
+        if path.suffix.lower() in (".json", ".fog") or _JSON_START.match(file.peek()):
+            data = read_whole(file, MAX_JSON_SIZE)
+            try:
+                return Fog.from_json(data), {}
+            except FogError as error:
+                raise FogError(f"{path}: {error}") from None
+        from ..legacy.porting import port_stream
 
-    result = port_file(path)
+        result = port_stream(file, str(path))
     for note in result.notes:
         print(note, file=sys.stderr)
     if len(result.details) > 1:

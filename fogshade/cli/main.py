@@ -7,7 +7,8 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
+from pathlib import Path
+from typing import Any, NoReturn
 
 from .. import __version__
 from ..errors import ContextError, FogError
@@ -30,6 +31,18 @@ INTERRUPTED, PIPE_CLOSED = 130, 141  # as shells report SIGINT and SIGPIPE
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise FogError(f"{message}. See `{self.prog} --help`.")
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        """Takes --max_opacity for --max-opacity, and points from an unknown flag to the likely ones."""
+        flags = self._option_string_actions
+        words = [re.sub(r"^--\w+", lambda flag: flag[0].replace("_", "-"), word) for word in args]
+        parsed, unknown = super().parse_known_args(words, namespace)
+        if unknown:
+            name = unknown[0].partition("=")[0]
+            likely = [flag for flag in flags if flag.startswith(f"{name}-")]
+            advice = f" (did you mean {' or '.join(likely)}?)" if likely else ""
+            self.error(f"unrecognized arguments: {' '.join(unknown)}{advice}")
+        return parsed, unknown
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -58,11 +71,21 @@ def _fail(message: object, status: int) -> int:
     return status
 
 
+def _prepare_process() -> None:
+    # Being terminated or hung up on cleans up as Ctrl-C does, unless nohup has said otherwise.
+    for number in signal.Signals:
+        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy needs no threads for 4×4 matrices
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # it was closed before the start
+            setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
+    sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
-        # Being terminated cleans up as Ctrl-C does, and numpy starts no threads for 4×4 matrices.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        _prepare_process()
     try:
         args = parse(sys.argv[1:] if argv is None else argv)
         status = args.run(args)

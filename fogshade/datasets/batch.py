@@ -19,7 +19,7 @@ from .pairing import Pair, find_pairs
 from .recipe import Recipe
 from .workers import Workers, cluster_workers, local_workers
 
-_DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)  # no later pair would fare better
+_DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)  # later pairs would meet them too
 
 
 @dataclass

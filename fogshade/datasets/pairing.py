@@ -13,7 +13,7 @@ from ..files.folders import find_files
 
 _COLOR_WORDS = {"rgb", "rgba", "color", "colour", "colors", "image", "images", "img", "im", "left", "frame"}
 _DEPTH_WORDS = {"depth", "depths", "depthmap", "disparity", "disp", "dpt"}
-_ROLE_WORDS = _COLOR_WORDS | _DEPTH_WORDS | {"leftimg8bit", "groundtruth", "gt"}
+_ROLE_WORDS = _COLOR_WORDS | _DEPTH_WORDS | {"leftimg8bit", "groundtruth", "gt", "sync"}
 
 
 class Pair(NamedTuple):

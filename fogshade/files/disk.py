@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
 
 from ..errors import FogError
@@ -12,18 +13,28 @@ PathLike = str | os.PathLike[str]
 SCRATCH_NAME = ".fogshade-{}.part"
 
 
-def read_bytes(path: PathLike, limit: int) -> bytes:
-    """A file's content. One that is unreadable, empty or over `limit` bytes is a FogError."""
+@contextmanager
+def reading(path: PathLike) -> Iterator[BufferedReader]:
     try:
         with Path(path).open("rb") as file:
-            size = os.fstat(file.fileno()).st_size
-            data = b"" if size > limit else file.read(size or limit + 1)  # a pipe reports no size
+            yield file
     except OSError as error:
         raise FogError(f"cannot read {path}: {error.strerror}.") from None
+
+
+def read_bytes(path: PathLike, limit: int) -> bytes:
+    """A file's content. One that is unreadable, empty or over `limit` bytes is a FogError."""
+    with reading(path) as file:
+        return read_whole(file, limit)
+
+
+def read_whole(file: BufferedReader, limit: int) -> bytes:
+    size = os.fstat(file.fileno()).st_size
+    data = b"" if size > limit else file.read(size or limit + 1)  # a pipe reports no size
     if max(size, len(data)) > limit:
-        raise FogError(f"{path} is larger than the limit of {limit:,} bytes.")
+        raise FogError(f"{file.name} is larger than the limit of {limit:,} bytes.")
     if not data:
-        raise FogError(f"{path} is empty.")
+        raise FogError(f"{file.name} is empty.")
     return data
 
 
@@ -53,8 +64,8 @@ def write_bytes(path: PathLike, data: bytes) -> None:
 
 def check_not_input(output: PathLike, *inputs: PathLike | None) -> None:
     """Refuse an output that would replace one of a command's inputs."""
-    for source in inputs:
-        if source and Path(source).exists() and Path(output).exists() and Path(output).samefile(source):
+    for source in inputs if Path(output).exists() else ():
+        if source and Path(source).exists() and Path(output).samefile(source):
             raise FogError(f"{output} is also an input. Choose another output.")
 
 

@@ -92,3 +92,9 @@ def test_it_needs_no_opengl(folder):
     script = "import sys; sys.modules.update(moderngl=None, glfw=None); import fogshade.__main__"
     subprocess.run([sys.executable, "-c", script, "plot", "-o", "plot.svg"], check=True)
     assert "</svg>" in (folder / "plot.svg").read_text()
+
+
+@pytest.mark.filterwarnings("error")
+def test_any_file_name_serves_as_a_label(plotted, folder):
+    (folder / "霧\udce9.json").write_text("{}")
+    assert list(plotted("霧\udce9.json")) == ["霧?.json: exp, density 1"]

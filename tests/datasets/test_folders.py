@@ -44,6 +44,7 @@ def check(data, folder, visibility, names=NAMES):
         ("x/{}.JPG", "x/{}.npy"),
         ("ulm/ulm_{}_leftImg8bit.png", "ulm/ulm_{}_disparity.png"),
         ("frame-{}.color.jpg", "frame-{}.depth.png"),
+        ("rgb_{}.jpg", "sync_depth_{}.png"),
         ("rgb{}.png", "Depth{}.exr"),
         ("{}.png", "{} depth.tif"),
         ("room/rgb/{}.png", "room/depth/{}.png"),
@@ -128,10 +129,11 @@ def test_no_output_replaces_an_input(cli, data, command, out):
     assert {path: path.read_bytes() for path in Path().rglob("*.png")} == before
 
 
-def test_a_full_disk_stops_the_run_and_leaves_no_part(cli, command, monkeypatch):
+@pytest.mark.parametrize("code", [errno.ENOSPC, errno.EFBIG])
+def test_a_full_disk_stops_the_run_and_leaves_no_part(cli, command, monkeypatch, code):
     def overflow(path, content):
         path.write_text("half")
-        raise OSError(errno.ENOSPC, "No space left on device")
+        raise OSError(code, "No space left on device")
 
     monkeypatch.setattr(Path, "write_bytes", overflow)
     status, _, said = cli(*command, "--visibility", 50)
