@@ -16,6 +16,15 @@ def renderer():
         yield opened
 
 
+@pytest.fixture(scope="session")
+def mesa():
+    """The number of Mesa's software device, for tests that rely on what that driver does."""
+    from fogshade import devices
+
+    (number, *_) = (device.number for device in devices() if "llvmpipe" in device.driver)
+    return number
+
+
 @pytest.fixture
 def cli(capsys):
     """Runs a command in this process, and returns its exit status, stdout and stderr."""

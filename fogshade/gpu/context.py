@@ -102,13 +102,21 @@ class Context:
         self._tasks.put(task)
         return task
 
+    def start(self, function: Callable[..., T], *args: Any) -> Task[T]:
+        """As `submit`, for a call whose result will be waited for."""
+        self._check_open()
+        return self.submit(function, *args)
+
+    def _check_open(self) -> None:
+        if not self._stop.alive or self._thread not in _running:
+            raise ContextError("this context is closed.")
+
     def call(self, function: Callable[..., T], *args: Any) -> T:
         check_not_forked()
         seat = self._seat
         if seat.user == threading.get_ident():
             return function(*args)
-        if not self._stop.alive or self._thread not in _running:
-            raise ContextError("this context is closed.")
+        self._check_open()
         result = seat.run(function, args) if seat.roams else _TAKEN
         if result is _TAKEN:
             result = self.submit(function, *args).result()

@@ -17,7 +17,8 @@ from .copier import Copier
 from .engine import Engine
 from .mapped import Mapped
 from .memory import HostBlock, Lease, Pool
-from .streams import Step, one_ahead
+from .streams import Step, in_turn
+from .tasks import Task
 
 T = TypeVar("T")
 
@@ -63,6 +64,11 @@ class Session:
             with state.borrowed(self._gl, offscreen):
                 return function(*args)
 
+    def _start(self, function: Callable[..., T], *args: Any) -> Task[T]:
+        with self.held():
+            assert self.context, "only a context of our own has a thread"
+            return self.context.start(function, *args)
+
     @contextmanager
     def held(self) -> Iterator[None]:
         """Keeps other threads from closing it, for work on mapped memory."""
@@ -84,9 +90,11 @@ class Session:
         return copy
 
     def stream(self, steps: Iterator[Step], borrow: bool) -> Iterator[np.ndarray]:
-        for result, shape in one_ahead(steps, self.call):
-            array = np.asarray(result).reshape(shape)
-            if isinstance(result, Lease) and not (borrow and self.mapped and self.mapped.lent <= _MAX_LENT):
+        for step in in_turn(steps, self.call, self._start):
+            array = np.asarray(step.result).reshape(step.shape)
+            if isinstance(step.result, Lease) and not (
+                borrow and self.mapped and self.mapped.lent <= _MAX_LENT
+            ):
                 array = self.copy(array, array.dtype)
             if borrow:
                 array.flags.writeable = False
@@ -95,14 +103,15 @@ class Session:
     def close(self) -> None:
         # It may be closed already, or be a forked child's copy, which is the parent's to close.
         with suppress(ContextError), self.held():
-            self.call(_release, self._parts)
-            self._closed = True
             if self.context:
+                self.context.start(_release, self._parts).result()  # after all that streams have started
                 self._forgotten.detach()
                 if not (self.mapped and self.mapped.lent):  # or else it ends with the last borrowed array
                     self.context.close()
             else:
+                self.call(_release, self._parts)
                 self._gl.DeleteSync(self._mark)
+            self._closed = True
             self.context = self.mapped = None
 
 

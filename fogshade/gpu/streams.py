@@ -1,51 +1,62 @@
-"""Keeps the GPU one picture ahead of whoever is reading a stream."""
+"""Keeps the GPU ahead of whoever is reading a stream."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from .context import check_not_forked
 from .memory import Lease
+from .tasks import Task
 
 
 @dataclass
 class Step:
     start: Callable[[], Any]  # gives a finished array, or a lease on a buffer that the GPU is still filling
-    shape: tuple[int, ...]
+    shape: tuple[int, ...] = ()
+    background: bool = False  # start it on the context's thread, while the caller prepares the next
     result: Any = None
-
-    def begin(self) -> None:
-        self.result = self.start()
-
-    def finish(self) -> None:
-        if isinstance(self.result, Lease):
-            self.result.block.wait()
+    error: Exception | None = None
+    done: bool = False
 
 
-def one_ahead(steps: Iterator[Step], call: Callable[..., Any]) -> Iterator[tuple[Any, tuple[int, ...]]]:
-    """Each step's result and shape. A step that fails raises in its own turn, after those before it."""
-    waiting: Step | None = None
-    while True:
-        try:
-            step = next(steps, None)
-            if step or waiting:
-                call(_advance, step, waiting)
-        except Exception:
-            if waiting:
-                call(waiting.finish)
-                yield waiting.result, waiting.shape
-            raise
-        if waiting:
-            yield waiting.result, waiting.shape
-        if step is None:
-            return
-        waiting = step
-        if not isinstance(step.result, Lease):  # finished already, so there is nothing to overlap
-            waiting = None
-            yield step.result, step.shape
+def in_turn(steps: Iterator[Step], call: Callable[..., Any], start: Callable[..., Task]) -> Iterator[Step]:
+    """The steps, each once it is done. One that fails raises in its own turn, after those before it."""
+    queue: deque[Step] = deque()
+    task = None
+    for step in _until_failure(steps):
+        if task:
+            check_not_forked()
+            task.result()
+        task, previous = None, queue[-1] if queue else None
+        if step and step.background and previous:
+            task = start(_advance, step, previous)
+        elif step or previous:
+            call(_advance, step, previous)
+        if step:
+            queue.append(step)
+        while queue and queue[0].done:
+            if queue[0].error:
+                raise queue[0].error
+            yield queue.popleft()
 
 
-def _advance(step: Step | None, waiting: Step | None) -> None:
+def _until_failure(steps: Iterator[Step]) -> Iterator[Step | None]:
+    try:
+        yield from steps
+    except Exception as error:
+        yield Step(lambda: None, error=error)
+    yield None
+
+
+def _advance(step: Step | None, previous: Step | None) -> None:
+    """Starts one step before waiting for the last, so that the GPU is never idle."""
     if step:
-        step.begin()
-    if waiting:
-        waiting.finish()
+        try:
+            step.result = step.start()
+        except Exception as error:
+            step.error = error
+        step.done = not isinstance(step.result, Lease)
+    if previous and not previous.done:
+        previous.result.block.wait()
+        previous.done = True

@@ -18,9 +18,11 @@ ATMOSPHERE = replace(
 TOLERANCE = {"uint8": 1, "uint16": 1, "float32": 1e-5}  # a level of rounding; float32 and the driver's exp()
 
 
-@pytest.fixture(scope="module", params=["fast", "plain"])
+@pytest.fixture(scope="module", params=["fast", "plain", "as on a GPU"])
 def gpu(request):
-    with Renderer(fast_paths=request.param == "fast") as opened:
+    with Renderer(fast_paths=request.param != "plain") as opened:
+        if request.param == "as on a GPU":
+            opened._session.mapped.software = opened._session.mapped._wraps_arrays = False
         yield opened
 
 
@@ -139,8 +141,8 @@ def test_each_fog_comes_for_each_pair_even_if_the_source_reuses_its_arrays(gpu, 
 
 def test_a_bad_pair_raises_after_the_good_ones(gpu):
     color, depth = picture((4, 4, 3))
-    results = gpu.apply_many([(color, depth), (color, depth[:2])], FOG)
-    assert next(results).shape == color.shape
+    results = gpu.apply_many([(color, depth)] * 3 + [(color, depth[:2])], FOG)
+    assert [next(results).shape for _ in range(3)] == [color.shape] * 3
     with pytest.raises(FogError, match="shape"):
         next(results)
 

@@ -88,8 +88,8 @@ def test_a_copy_is_independent():
 
 
 @pytest.fixture(scope="module")
-def driver():
-    with Context(profile="compatibility") as context:
+def driver(mesa):  # NVIDIA does not keep GL_FOG_INDEX
+    with Context(mesa, "compatibility") as context:
         # Without this, Mesa's queries give the fog colour unclamped, as OpenGL 3.0 allows for float targets.
         context.call(lambda: context.gl.bind("ClampColor", "-uu")(0x891B, 1))
         context.call(lambda: context.ctx.simple_framebuffer((1, 1)).use())  # glBegin needs one

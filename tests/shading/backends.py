@@ -64,9 +64,10 @@ def opengl(jobs, profile):
         return draw_in(context.ctx, program, job)
 
     with Context(profile=profile) as context:
-        assert {"core": "Core", "compatibility": "Compatibility", "es": "OpenGL ES"}[
-            profile
-        ] in context.driver
+        assert ("OpenGL ES" in context.driver) == (profile == "es")
+        if profile != "es":
+            mask = context.call(context.gl.integers, GL_CONTEXT_PROFILE_MASK)
+            assert mask == [1 if profile == "core" else 2]
         return [context.call(draw, job) for job in jobs]
 
 
@@ -95,8 +96,9 @@ def webgl(jobs, api, folder):
 def _vulkan():
     import wgpu
 
-    adapters = [each for each in wgpu.gpu.enumerate_adapters_sync() if each.info["backend_type"] == "Vulkan"]
-    assert adapters, "no Vulkan driver: install mesa-vulkan-drivers"
+    found = [each for each in wgpu.gpu.enumerate_adapters_sync() if each.info["backend_type"] == "Vulkan"]
+    adapters = [each for each in found if each.info["adapter_type"] == "CPU"]
+    assert adapters, "no lavapipe: install mesa-vulkan-drivers"
     return adapters[0].request_device_sync()
 
 
@@ -172,6 +174,7 @@ def cpp(source, data, folder):
 
 
 # Where each target runs. Metal has no rasteriser here, and goes through `cpp`.
+GL_CONTEXT_PROFILE_MASK = 0x9126
 RUNS = [
     ("glsl120", "compatibility"),
     ("glsl330", "core"),

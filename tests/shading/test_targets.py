@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from fogshade.reference.equations import haze, sky_factor
 from fogshade.shading.exports import SHADER_TARGETS
 from fogshade.shading.snippets import DEPTH_BUFFERS
 
+from . import backends
 from .backends import RUNS, TOLERANCE
 from .fogs import CAMERA, CLASSIC, EVERYTHING, HAZE, MIST, SUN, classic
 from .hosts import evaluate
@@ -160,7 +162,9 @@ def test_these_tests_see_a_density_that_is_a_thousandth_off(tmp_path):
     assert min(found.values()) > TOLERANCE
 
 
-def test_these_tests_see_the_overflow_that_highp_prevents(tmp_path):
+def test_these_tests_see_the_overflow_that_highp_prevents(tmp_path, mesa, monkeypatch):
+    # Desktop GPUs give mediump 32 bits; Mesa gives it 16, as a phone does.
+    monkeypatch.setattr(backends, "Context", partial(backends.Context, mesa))
     case = Fog.linear(0, 100_000, color=HAZE), {}
     found = errors("essl300", "es", [case], tmp_path, lambda text: text.replace("highp ", ""))
     assert not any(error < 0.01 for error in found.values())
