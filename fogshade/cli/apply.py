@@ -22,7 +22,7 @@ from .main import BAD_INPUT
 
 HAZE = (0.78, 0.81, 0.85)  # the fog colour, unless a flag gives one
 RENDERED_SKY = 65504  # the largest half float; renderers write this or more where a ray hits nothing
-BUFFERS = ("perspective", "reversed", "orthographic", "reversed-orthographic")
+BUFFERS = ("perspective", "reversed", "orthographic", "reversed_orthographic")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

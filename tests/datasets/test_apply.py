@@ -94,6 +94,7 @@ def test_exr_is_premultiplied_and_may_hold_its_own_depth(cli, data):
         (10 / 11, "--depth-buffer perspective --near 1 --far 100"),
         (0.1, "--depth-buffer reversed --near 1 --far inf"),
         (1 / 11, "--depth-buffer orthographic --near 1 --far 100"),
+        (10 / 11, "--depth-buffer reversed_orthographic --near 1 --far 100"),
     ],
 )
 def test_disparity_and_depth_buffers_are_converted(fog, stored, flags):
