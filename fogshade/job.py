@@ -151,6 +151,8 @@ class Picture:
         if color.dtype not in (np.uint8, np.uint16, np.float32):
             advice = "color.astype('float32')" if color.dtype.kind == "f" else "the right one with astype"
             raise FogError(f"color must be uint8, uint16 or float32; got {color.dtype}. Pass {advice}.")
+        if hasattr(depth, "filled"):  # a masked array; what it hides is no depth
+            depth = depth.filled(0)
         depth = as_array("depth", float(depth) if isinstance(depth, Real) else depth)
         if depth.dtype.kind != "f":
             raise FogError(

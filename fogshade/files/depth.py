@@ -73,6 +73,11 @@ class DepthFormat:
                     "Pass --depth-scale: 0.001 for millimetres in a scene of metres."
                 )
             scale = 1 / scale if scale >= STEPS_FROM else scale
+        elif scale >= STEPS_FROM:
+            raise FogError(
+                f"{path} holds floats, where a scale of {scale:g} could multiply or divide. "
+                f"To divide, pass {1 / scale:g}; to multiply, scale the file or the fog instead."
+            )
         with parsing(path, "depth"), np.errstate(over="ignore"):
             depth = self._depth(stored, scale)
             missing = find_holes(depth)

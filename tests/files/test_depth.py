@@ -25,6 +25,12 @@ def test_16_bit_depth_is_scaled_by_either_convention(tmp_path, suffix, scale):
     np.testing.assert_allclose(read_depth(tmp_path / f"a.{suffix}", scale), METRES, FLOAT32, strict=True)
 
 
+def test_a_large_scale_is_refused_for_floats(tmp_path):
+    np.save(tmp_path / "a.npy", METRES * 1000)
+    with pytest.raises(FogError, match=r"To divide, pass 0\.001"):
+        read_depth(tmp_path / "a.npy", 1000)
+
+
 def test_without_a_scale_integers_stay_integers_and_cannot_be_applied(tmp_path):
     Image.fromarray(STORED).save(tmp_path / "a.png")
     depth = read_depth(tmp_path / "a.png")

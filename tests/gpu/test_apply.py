@@ -92,6 +92,13 @@ def test_clear_air_changes_no_bit(gpu, dtype):
     assert (gpu.apply(color, 5.0, replace(FOG, density=0)) == color).all()
 
 
+def test_masked_depth_is_sky(gpu):
+    depth = np.ma.masked_equal([[1.0, 7.0]], 7)
+    assert gpu.apply(np.zeros((1, 2), np.uint8), depth, Fog.linear(0, 2), output="factor").tolist() == [
+        [0.5, 0]
+    ]
+
+
 def test_hdr_colour_is_not_clipped(gpu):
     assert gpu.apply(np.full((1, 1, 3), 40, np.float32), 1.0, Fog.linear(0, 2))[0, 0, 0] == pytest.approx(20)
 
