@@ -27,7 +27,7 @@ from .values import inert
 __all__ = ["Note", "Ported", "State", "port", "port_file", "port_stream"]
 
 # Whatever the spelling, a fog call has one of these in it, or in a macro of the same file.
-_FOG_WORD = re.compile(r"(?i)fog|depthcue|lRGBrange|lshaderange|SetRenderState|able\s*\(|Hint")
+_FOG_WORD = re.compile(r"(?i)fog|depthcue|RGBrange|shaderange|SetRenderState|able\s*\(|Hint")
 
 
 def port(text: str, filename: str = "<text>") -> Ported:

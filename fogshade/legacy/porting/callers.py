@@ -1,26 +1,32 @@
 """Evaluates calls: to the old APIs, to the file's own functions, and to libraries."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from . import library, limits
+from .. import d3d9
+from . import library, limits, writers
 from .apis import Apis, Elements
 from .branching import Outcome
 from .evaluator import Evaluator
 from .expressions import Expression, Type
 from .findings import Findings
-from .memory import named
-from .names import DRAW_NAME, READ_ONLY, WRAPPER_CLASSES, WRAPPERS, entry_point
+from .names import DRAW_NAME, FILLS, READ_ONLY, WRAPPER_CLASSES, WRAPPERS, entry_point
 from .outline import Function
 from .paths import Path
 from .places import Span
 from .slicer import Slice
 from .statements import Statements
 from .values import Location, Pointer, Record, Unknown, array, is_number, reinterpreted, scalar
+from .writers import Argument, target_of
 
-Argument = tuple[Any, Location | None, Any]  # its keyword or None, its location, its value
-
+_STATEMENT_START = re.compile(r"(?:^|[;{}]|\belse|\bif\s*\(!?|\)\s)\s*$")
+_CHANGES_RECEIVER = re.compile(
+    r"(?i)set|load|read|put|fill|update|assign|insert|extend|scale|mul|reverse|sort|pop|remove|erase|resize"
+    r"|normali[sz]e$|lerp"
+)
+_FIRST_KEYWORDS = ("pname", "target")
 _CTYPES_ARRAY = re.compile(r"[\w.]*float \* \d+")
 
 
@@ -28,8 +34,7 @@ class Caller(Evaluator):
     """A subclass adds `invoke`."""
 
     def __init__(self, kept: Slice, findings: Findings) -> None:
-        super().__init__(kept)
-        self.findings = findings
+        super().__init__(kept, findings)
         self.statements = Statements(kept, findings.notes)
         self._calls = Apis(findings, typed=self.language == "c")
 
@@ -42,6 +47,11 @@ class Caller(Evaluator):
             return self._api_call(call, [], nodes, line)
         if name in WRAPPERS and spelled.endswith(WRAPPER_CLASSES):
             return self._api_call(WRAPPERS[name][0], [WRAPPERS[name][1]], nodes, line)
+        if (call := self.slice.wrappers.get(name)) and self.slice.sites_within(*span):
+            if len(nodes) > 2:
+                return self._opaque(span)
+            self.findings.notes.add(line, "wrapper", f"{name} is not in this file; it is read as {call}.")
+            return self._api_call(call, [], nodes, line, is_wrapped=True)
         location, owner = self.pointed(*self.reach(receiver)) if receiver else (None, None)
         arguments = self.items(nodes)
         if name in self.layouts:
@@ -58,6 +68,14 @@ class Caller(Evaluator):
         result = self._builtin(name, owner, arguments, values)
         if result is not None:
             return result
+        if (
+            self.language == "c"
+            and FILLS.match(name)
+            and _STATEMENT_START.search(self.code[max(0, span[0] - 80) : span[0]])
+        ):
+            arguments = [
+                (key, at, Pointer(at) if at and is_number(value) else value) for key, at, value in arguments
+            ]
         self._external(name, location if isinstance(owner, Record) else None, arguments)
         return replace(self.unknown(span, *zip(nodes, values, strict=False)), is_float=False)
 
@@ -73,22 +91,9 @@ class Caller(Evaluator):
             return self.shaped(values[0], Type(name))
         if name == "sizeof" and values:
             return _size(values[0])
-        target = _target(arguments[0]) if arguments else None
-        if target and (matrix := library.projection(name)):
-            self.write(target, matrix)
-            return Pointer(target)
-        if target and name in ("memcpy", "memmove", "CopyMemory") and len(values) == 3:
-            kind = self.scalar_of(self.type_at(target))
-            is_bits = kind and not isinstance(values[1], Record)
-            source = named(_target(arguments[1]) or ()) if values[1] is None else values[1]
-            self.write(target, reinterpreted(source, kind.is_float) if is_bits else source)
-            return Pointer(target)
-        if target and re.fullmatch(r"Vector4?Set", name):  # Quake's macros
-            self.write(target, self.shaped(array(values[1:]), Type("float", sizes=(None,))))
-            return 0
-        if re.fullmatch(r"Vector4?Copy", name) and len(values) == 2 and (target := _target(arguments[1])):
-            self.write(target, values[0])
-            return 0
+        target = target_of(arguments[0]) if arguments else None
+        if writers.written(self, name, arguments, values):
+            return Pointer(target) if target else 0
         if self.python and _CTYPES_ARRAY.fullmatch(getattr(self.read(self.locate(name)), "text", "")):
             return array(values)  # a ctypes array type under a name
         result = library.computed(name, owner, values, self.python)
@@ -98,10 +103,10 @@ class Caller(Evaluator):
         """A function that is not in the file may draw, and may change what it is handed."""
         if DRAW_NAME.fullmatch(name):
             self.findings.drawn(self.path.devices, surely=True)
-        if receiver and re.match(r"(?i)set|load|read|put|fill|update|assign|insert|extend|scale|mul", name):
+        if receiver and _CHANGES_RECEIVER.match(name):
             self.forget(receiver)
         if not READ_ONLY.match(name):
-            for target in filter(None, map(_target, arguments)):
+            for target in filter(None, map(target_of, arguments)):
                 is_fixed = target[:1] in self.constants or (self.python and str(target[-1]).isupper())
                 if not is_fixed and None not in target:
                     self.forget(target[:-1] if isinstance(target[-1], int) else target)
@@ -110,11 +115,14 @@ class Caller(Evaluator):
         """Of the functions with this name, the one that the call most likely means."""
         mine = self.frame.function.owner if self.frame.function else ""
         is_own = not receiver or (location is not None and location == self.frame.this)
-        wanted = mine if is_own else getattr(owner, "kind", None)
+        candidates = self.slice.outline.named.get(name, ())[: limits.LOOP_PASSES]
+        wanted = getattr(self.read(self.frame.this) if is_own else owner, "kind", None)
+        if is_own and not any(function.owner == wanted for function in candidates):  # nothing overrides it
+            wanted = mine
         is_scope = receiver and self.code.startswith("::", receiver[1][1])
         found = [
             function
-            for function in self.slice.outline.named.get(name, ())[: limits.LOOP_PASSES]
+            for function in candidates
             if is_own or is_scope or function.owner == wanted or (function.roles and function.owner != mine)
         ]
         best = max(found, default=None, key=lambda one: (one.owner == wanted, self._takes(one, count)))
@@ -127,17 +135,18 @@ class Caller(Evaluator):
         if location and isinstance(owner, Record):
             return location
         is_sibling = self.frame.function and self.frame.function.owner == function.owner
-        return self.frame.this if is_sibling else self.instance(function.owner)
-
-    def instance(self, owner: str) -> Location:
-        """The object that a method runs on when nothing says which: the last one made, or else the class."""
-        return ((owner, "made"),) if (owner, "made") in self.path.variables else (owner,) if owner else ()
+        is_override = function.owner == getattr(self.read(self.frame.this), "kind", None)
+        return self.frame.this if is_sibling or is_override else self.instance(function.owner)
 
     def _new(
         self, span: Span, kind: Type, nodes: tuple[Expression, ...], members: tuple[Expression, ...]
     ) -> Any:
         real = self.resolved(kind)
         if real.sizes:
+            if (
+                nodes and not self.python and self.code[span[1] - 1] == ")"
+            ):  # a vector's or a list's constructor
+                return self._container(span, kind, [self.target(value) for _, _, value in self.items(nodes)])
             size = self.value(real.sizes[0]) if real.sizes[0] else None
             table = replace(
                 self._list(span, nodes), fill=0, size=size if isinstance(size, int) else len(nodes) or None
@@ -155,6 +164,12 @@ class Caller(Evaluator):
         result = array(values) if is_list else library.computed(real.name, None, values, self.python)
         return self.unknown(span, *zip(nodes, values, strict=False)) if result is None else result
 
+    def _container(self, span: Span, kind: Type, values: list[Any]) -> Any:
+        first, fill = (*values, 0)[:2]
+        if isinstance(first, int) and first <= limits.ARRAY_SIZE:  # outside C++, it is only a capacity
+            return self.shaped(array([fill] * first if self.language == "c" else ()), kind)
+        return first if isinstance(first, Record) and len(values) == 1 else self.unknown(span)
+
     def _construct(self, span: Span, name: str, arguments: list[Argument]) -> Record:
         constructors = [function for function in self.slice.outline.named.get(name, ()) if function.kept]
         if not constructors:
@@ -166,14 +181,24 @@ class Caller(Evaluator):
         self.choose(lambda: self.invoke(constructor, this, arguments))
         return made if isinstance(made := self.read(this), Record) else Record()
 
-    def _api_call(self, name: str, first: list[Any], nodes: tuple[Expression, ...], line: int) -> Any:
+    def _api_call(
+        self, name: str, first: list[Any], nodes: tuple[Expression, ...], line: int, is_wrapped: bool = False
+    ) -> Any:
         args = list(first)
-        for node in nodes:
+        for node in sorted(nodes, key=lambda node: node[0] == "named" and node[2] not in _FIRST_KEYWORDS):
+            if node[0] == "spread":
+                args += [
+                    self._elements(node, item) if isinstance(item, Record) else item
+                    for _, _, item in self.items((node,))[:2]
+                ]
+                continue
             node = node[3] if node[0] == "named" else node
             value = self.refined(self.value(node))
             if isinstance(value, Unknown) and value.closed and all(type(one) is int for one in value.choices):
                 value = self.pick(value, value.choices)
             args.append(self._elements(node, value) if isinstance(value, Record | Pointer | str) else value)
+        if is_wrapped and name == "SetRenderState" and args and args[0] in d3d9.FLOAT_STATES:
+            args[-1] = reinterpreted(args[-1], as_float=False)  # it may well take a float
         if name.startswith("glFog") and len(args) == 3 and isinstance(args[1], Elements):  # JOGL's offset
             offset = args.pop()
             args[1] = Elements(args[1].values[offset:], args[1].text) if isinstance(offset, int) else offset
@@ -188,41 +213,37 @@ class Caller(Evaluator):
         """What an API reads through a pointer."""
         text = re.sub(r"^(?:\([\w\s]+\*\s*\)|[&\s])+", "", self.unknown(node[1]).text)
         location, whole = self.pointed(None, value)
-        start = 0
+        start = None
         if location and len(location) > 1 and not isinstance(whole, Record):  # &color[0], or &color.r
             parent = self.read(location[:-1])
             if isinstance(parent, Record) and parent.get(location[-1]) is not None:
-                key, whole = location[-1], parent
-                start = key if isinstance(key, int) else parent.keys.index(key) if key in parent.keys else 0
+                start, whole = location[-1], parent
         if isinstance(whole, Record):
-            return Elements(tuple(self._leaves(whole, text)[start:]), text)
+            return Elements(tuple(self._leaves(whole, text, start)), text)
         if is_number(whole):
             return Elements((whole,), text)
         return whole if isinstance(whole, Unknown) else Unknown(text)
 
-    def _leaves(self, record: Record, text: str, depth: int = 0) -> list[Any]:
-        """The numbers in memory order, as many as any API reads."""
+    def _leaves(self, record: Record, text: str, start: Any = None, depth: int = 0) -> list[Any]:
+        """The numbers in memory order from the member or element `start`, as many as any API reads."""
+        keys: Sequence[Any] = record.keys
         if record.kind in self.layouts and (fields := self.layouts[record.kind].fields):
-            parts = [self.part(record, field.name) for field in fields]
+            keys = [field.name for field in fields]
         elif record.is_array:
-            count = 64 if record.size is None or record.kind == library.BUFFER else min(record.size, 64)
-            found = dict(zip(record.keys, record.values, strict=True))
-            parts = [found.get(at, record.fill) for at in range(count)]
-        else:
-            parts = list(record.values)
+            keys = range(
+                limits.ARRAY_SIZE if record.size is None or record.kind == library.BUFFER else record.size
+            )
         leaves: list[Any] = []
-        for at, part in enumerate(parts[:64]):
+        found = dict(zip(record.keys, record.values, strict=True))
+        for at, key in enumerate(
+            keys[keys.index(start) if start is not None and start in keys else 0 :][:64]
+        ):
+            part = found.get(key, record.fill) if isinstance(key, int) else self.part(record, key)
             if isinstance(part, Record) and depth < 2:
-                leaves += self._leaves(part, text, depth + 1)
+                leaves += self._leaves(part, text, None, depth + 1)
             else:
                 leaves.append(part if isinstance(part, int | float | Unknown) else Unknown(f"{text}[{at}]"))
         return leaves[:64]
-
-
-def _target(argument: Argument) -> Location | None:
-    """What a function could change through this argument."""
-    _, location, value = argument
-    return value.location if isinstance(value, Pointer) else location if isinstance(value, Record) else None
 
 
 def _size(value: Any) -> int | None:

@@ -52,7 +52,7 @@ class Device:
 
     def after(self, method: str, *args: Any) -> Any:
         """The machine after one call, which may raise FogError."""
-        machine = object.__new__(type(self.machine))
+        machine = object.__new__(type(self.machine))  # copy.copy takes several times as long
         vars(machine).update(vars(self.machine))
         getattr(machine, method)(*args)
         return machine

@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
-from . import limits
 from .branching import Outcome
 from .declarations import Layout, Variable
 from .expressions import Expression, Type
@@ -13,6 +13,7 @@ from .paths import run_time
 from .places import Places, Span, moved
 from .values import (
     COMPARISONS,
+    MAPPING,
     Location,
     Pointer,
     Record,
@@ -22,12 +23,16 @@ from .values import (
     converted,
     inert,
     is_number,
+    iterated,
     reinterpreted,
     scalar,
     unary,
 )
 
 _EFFECT = re.compile(r"\w\s*\(|[^=!<>]=[^=]|\+\+|--")
+
+_PRINT_STATEMENT = re.compile(r'(?m)^[ \t]*print[ \t]+["\w]')
+_TRUE_DIVISION = re.compile(r"__future__ import[\w\s,(]*\bdivision")
 
 
 class Evaluator(Places):
@@ -39,12 +44,30 @@ class Evaluator(Places):
             return not self.truth(node[3])
         if node[0] == "binary" and node[2] in ("&&", "||"):
             return self.choose(lambda: self._compound(node))
-        if node[0] == "binary" and node[2] in COMPARISONS:
-            return self.holds(self.value(node[3]), node[2], self.value(node[4]))
+        if node[0] == "binary" and (node[2] in COMPARISONS or node[2] == "in"):
+            left, right = self.value(node[3]), self.value(node[4])
+            if Unknown in (type(left), type(right)) and self._is_cache_test(*node[1:]):
+                return node[2] == "!="
+            return self.holds(left, node[2], right)
         value = self.value(node)
         if isinstance(value, Unknown) and (negated := re.fullmatch(r"(?:!|not )(\S+)", value.text)):
             return self.holds(Unknown(negated[1]), "==", 0)
         return bool(value) if isinstance(value, str) else self.holds(value, "!=", 0)
+
+    def _is_cache_test(self, span: Span, op: str, left: Expression, right: Expression) -> bool:
+        """As in if (last != value) { last = value; ... }: it skips only what changes nothing."""
+        if op not in ("==", "!=") or "const" in (left[0], right[0]):
+            return False
+        a, b = (self.code[slice(*node[1])] for node in (left, right))
+        after = "".join(self.code[span[1] : span[1] + 300].split())
+        is_guard = after.startswith((")return", "){return") if op == "==" else ")") and "else" not in after
+        return is_guard and any(
+            value.isidentifier()
+            and not value.isupper()
+            and f"{kept}={value};" in after
+            and f"{value})" in after
+            for kept, value in ((a, b), (b, a))
+        )
 
     def _compound(self, node: Expression) -> list[Outcome]:
         """Each answer to a && b or a || b. The whole is remembered too: joining forgets which part failed."""
@@ -101,8 +124,17 @@ class Evaluator(Places):
             if location and not getattr(whole, "kind", ""):
                 start = (*location, 0) if isinstance(whole, Record) else location
                 return Pointer(moved(start, b if op == "+" else -b) or ())
-        result = binary(op, self.target(a), self.target(b), self.python)
+        result = self._arithmetic(op, self.target(a), self.target(b))
         return self.unknown(span, (left, a), (right, b)) if result is None else result
+
+    def _arithmetic(self, op: str, a: Any, b: Any) -> Any:
+        is_whole = op == "/" and self._is_python_2 and isinstance(a, int) and isinstance(b, int)
+        return binary("//" if is_whole else op, a, b, self.python)
+
+    @cached_property
+    def _is_python_2(self) -> bool:
+        text = self.slice.outline.skeleton
+        return self.python and bool(_PRINT_STATEMENT.search(text)) and not _TRUE_DIVISION.search(text)
 
     def _choose(self, span: Span, condition: Expression, yes: Expression, no: Expression) -> Any:
         text = self.code[slice(*span)]
@@ -153,46 +185,48 @@ class Evaluator(Places):
             key = position if key is None else key
             entries[key] = value if self.language == "c" else self.target(value)
             position = key + 1 if isinstance(key, int) else position + 1
+        if any(isinstance(value, str) for value in entries.values()):  # {"-density", &density}: an option
+            for item in entries.values():
+                if isinstance(item, Pointer) and is_number(self.read(item.location)):
+                    self.loosen(item.location)
+        if self.python and any(node[0] == "named" for node in nodes):
+            return Record(tuple(entries), tuple(entries.values()), MAPPING)
         is_array = all(isinstance(key, int) for key in entries)
         size = max(entries, default=-1) + 1 if is_array else None
         return Record(tuple(entries), tuple(entries.values()), size=size)
 
     def _each(self, span: Span, target: Expression, source: Expression, body: Expression) -> Any:
-        table = self.target(self.value(source))
-        if not isinstance(table, Record) or len(table.keys) > limits.LOOP_PASSES:
+        items = iterated(self.target(self.value(source)))
+        if items is None:
             return self.unknown(span)
-        outer, self.frame = (
-            self.frame,
-            replace(self.frame, scope=dict(self.frame.scope), depth=self.frame.depth + 1, defining=""),
-        )
-        try:
+        results = []
+        with self.inside(depth=self.frame.depth + 1, defining=""):
             for name in re.findall(r"\w+", self.code[slice(*target[1])]):
                 self.declare(name, Type(), span[0])
-            results = []
-            for item in table.values:
+            for item in items:
                 self.spend()
                 self.store(target, item)
                 results.append(self.value(body))
-        finally:
-            self.frame = outer
         return array(results)
+
+    def _later(self, span: Span, target: Expression) -> Unknown:
+        """A callback that assigns to `target`."""
+        self.loosen(self.reach(target)[0] or ())
+        return self._opaque(span)
 
     def _assign(self, span: Span, op: str, target: Expression, source: Expression) -> Any:
         origin, value = self.reach(source)
-        text = inert(self.code[slice(*target[1])])
-        is_update = (
-            op or re.search(rf"(?<![\w.>]){re.escape(text)}(?!\w)", self.code[slice(*source[1])])
-            if self.settled is not None
-            else op
-        )
-        if not is_update:
+        text = inert(self.code[slice(*target[1])]) if self.settled is not None else ""
+        if not op and not (
+            text and re.search(rf"(?<![\w.>]){re.escape(text)}(?!\w)", self.code[slice(*source[1])])
+        ):
             return self.store(target, value, origin)
         location, old = self.reach(target)
         if self.settled is not None and location and location[0] not in self.settled:
             value = replace(run_time(text, [old, None]), is_float=False)  # it changes with every pass
             facts = {key: fact for key, fact in self.path.facts.items() if text not in str(key)}
             self.path = self.path._replace(facts=facts)
-        elif op and (result := binary(op, self.target(old), value, self.python)) is not None:
+        elif op and (result := self._arithmetic(op, self.target(old), value)) is not None:
             value = result
         elif op:
             a, b = (
@@ -221,12 +255,10 @@ class Evaluator(Places):
             return
         if isinstance(value, Record) and kind.sizes and kind.sizes[0] and not value.kind:
             size = self.value(kind.sizes[0])
-            value = replace(
-                value, fill=0, size=size if isinstance(size, int) else None
-            )  # C fills the rest with 0
+            value = replace(value, fill=0, size=size if isinstance(size, int) else None)  # as C fills it
         elif value is None and kind.sizes:
             value = Record()
-        elif value is None and kind.name in self.layouts and not kind.pointer and not kind.sizes:
+        elif value is None and kind.name in self.layouts and not kind.pointer:
             value = Record(kind=kind.name)
         self.write(location, self.held(value, origin, location, variable.type))
 
@@ -238,11 +270,8 @@ class Evaluator(Places):
             self.aliases[name] = self.resolved(kind)
 
     def _within(self, span: Span, name: str, declaration: Expression) -> None:
-        outer, self.frame = self.frame, replace(self.frame, defining=name)
-        try:
+        with self.inside(defining=name):
             self.value(declaration)
-        finally:
-            self.frame = outer
 
     def _enumerate(self, span: Span, enum: str, name: str, node: Expression) -> None:
         value = self.value(node)

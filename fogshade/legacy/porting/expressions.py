@@ -12,6 +12,7 @@
 | new | a Type, the arguments, and the member assignments |
 | named, spread | within arguments and lists: key=value, and *values |
 | each | a comprehension's target, source and body |
+| later | what a lambda of one expression assigns to |
 """
 
 import re
@@ -168,9 +169,14 @@ class Expressions:
 
     def _binary(self, node: Node) -> Expression | None:
         parts = node.children
+        if len(parts) == 5 and node.type == "comparison_operator":  # a < b < c
+            a, b, c = map(self.lower, parts[::2])
+            first = "binary", (a[1][0], b[1][1]), parts[1].type, a, b
+            return "binary", self.span(node), "&&", first, ("binary", (b[1][0], c[1][1]), parts[3].type, b, c)
         if len(parts) != 3:
             return None
-        op = self.text(parts[1])
+        if (op := parts[1].type) == "not in":
+            return "unary", self.span(node), "!", ("binary", self.span(node), "in", *self.all(node))
         return "binary", self.span(node), _SPELLINGS.get(op, op), self.lower(parts[0]), self.lower(parts[2])
 
     def _assign(self, node: Node) -> Expression | None:
@@ -209,12 +215,17 @@ class Expressions:
         callee = self.lower(function)
         if callee[0] == "unary" and callee[2] == "*":  # (*glFogf)(...)
             callee = callee[3]
-        if callee[0] == "member":
-            return "call", span, callee[2], callee[3].partition("<")[0], given
+        if callee[0] == "choose":  # (on ? glEnable : glDisable)(...)
+            return "choose", span, callee[2], *(_called(arm, span, given, head) for arm in callee[3:])
         if callee[0] == "binary" and callee[2] == "*":  # ctypes: (GLfloat * 4)(...)
             element = type_of(self.code[slice(*callee[3][1])])
             return "new", span, element._replace(sizes=(callee[4],)), given, ()
-        return "call", span, None, callee[2] if callee[0] == "name" else head.partition("<")[0], given
+        return _called(callee, span, given, head)
+
+    def _lambda(self, node: Node) -> Expression | None:
+        body = self.field(node, "body")
+        step = body[3] if body[0] == "binary" else body  # as x++ is lowered
+        return ("later", self.span(node), step[3]) if step[0] == "assign" else None
 
     def _list(self, node: Node) -> Expression | None:
         return (
@@ -269,6 +280,14 @@ class Expressions:
         return "call", self.span(node), None, "sizeof", (self._inner(node) or self.lower(None),)
 
 
+def _called(
+    callee: Expression, span: tuple[int, int], given: tuple[Expression, ...], head: str
+) -> Expression:
+    if callee[0] == "member":
+        return "call", span, callee[2], callee[3].partition("<")[0], given
+    return "call", span, None, callee[2] if callee[0] == "name" else head.partition("<")[0], given
+
+
 def child(node: Node, *fields: str) -> Node | None:
     """The first of these fields that the node has."""
     for name in fields:
@@ -294,7 +313,7 @@ _READERS: dict[str, Callable[[Expressions, Node], Expression | None]] = {
         (Expressions._character, "char_literal character_literal"),
         (
             Expressions._name,
-            "identifier type_identifier namespace_identifier field_identifier this this_expression true false"
+            "type_identifier namespace_identifier field_identifier this this_expression true false"
             " boolean_literal null nullptr null_literal none primitive_type predefined_type",
         ),
         (
@@ -335,6 +354,7 @@ _READERS: dict[str, Callable[[Expressions, Node], Expression | None]] = {
             " implicit_array_creation_expression implicit_object_creation_expression stackalloc_expression",
         ),
         (Expressions._each, "list_comprehension generator_expression"),
+        (Expressions._lambda, "lambda_expression"),
         (Expressions._sizeof, "sizeof_expression"),
     )
     for kind in kinds.split()

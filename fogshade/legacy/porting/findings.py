@@ -23,9 +23,6 @@ class Findings:
         self._surely_drawn: set[Any] = set()
         self._last: list[Device] = []
 
-    def saw_call(self) -> None:
-        self.has_call = True
-
     def record(self, device: Device) -> None:
         if device.lines or device.switched:
             self._seen.setdefault(device.key, device)
@@ -132,7 +129,7 @@ class Findings:
             is_range
             and state.api == DIRECT3D
             and (fog.hint, fog.distance) == ("nicest", "planar")
-            and fog.end <= 1
+            and 1e-30 < fog.end <= 1  # less is an integer read as bits
         ):
             advice = 'if the projection is affine this is Z fog, on device depth: use distance="window_z"'
             add(line, "maybe_z_fog", f"table fog within 0..1, and no projection is known; {advice}.")

@@ -21,16 +21,14 @@ def _grammar(language: Language) -> tree_sitter.Language:
 
 def parse(skeleton: str, language: Language) -> Node:
     """Recovering from some long runs of junk takes the parser quadratic time, so it is cut short."""
-    data = skeleton.encode("ascii", "replace")
-    deadline = time.thread_time() + limits.PARSE_SECONDS + limits.PARSE_SECONDS_PER_BYTE * len(data)
+    data, start = skeleton.encode("ascii", "replace"), time.thread_time()
+
+    def is_spent(at: int, _: bool) -> bool:
+        return time.thread_time() - start > limits.PARSE_SECONDS + limits.PARSE_SECONDS_PER_BYTE * at
+
+    parser = tree_sitter.Parser(_grammar(language))
     try:
-        return (
-            tree_sitter.Parser(_grammar(language))
-            .parse(
-                lambda at, _: data[at : at + 4096], progress_callback=lambda *_: time.thread_time() > deadline
-            )
-            .root_node
-        )
+        return parser.parse(lambda at, _: data[at : at + 4096], progress_callback=is_spent).root_node
     except ValueError:
         raise FogError(
             "too much of this is not code, and parsing it takes too long. Port the code alone."

@@ -7,7 +7,18 @@ from typing import Any
 
 from .. import d3d9, iris
 from . import limits
-from .values import VECTOR, Record, Single, array, converted, is_number, reinterpreted, scalar, single
+from .values import (
+    MAPPING,
+    VECTOR,
+    Record,
+    Single,
+    array,
+    converted,
+    is_number,
+    reinterpreted,
+    scalar,
+    single,
+)
 
 
 def _truncated(pack: Callable[..., int]) -> Callable[..., int]:
@@ -47,6 +58,7 @@ _SAME = re.compile(
     r"value_ptr|byref|pointer|addressof|cast|tuple|list|copy|clone|data|get|ToArray|tolist|astype|ToU?Int32|valueOf"
     r"|floatValue|flip|rewind|clear|order|asFloatBuffer|wrap|newDirectFloatBuffer|newFloatBuffer|of|asList"
 )
+_LENGTH = re.compile(r"(?i)len|size|(?:\w*_)?(?:countof|array_?(?:size|len|length|count))")
 _VECTOR = re.compile(r"(?i)(?:d3dx|l|gl|q)?(?:vec(?:tor)?[34]?[fd]?|float_?[34]|floats)")
 _COLOR = re.compile(r"(?i)\w*(?:colou?r(?:value|rgba?|[34])?f?|rgba?)")
 _ALLOCATE = re.compile(
@@ -81,12 +93,14 @@ def computed(name: str, receiver: Any, args: list[Any], python: bool) -> Any:
         return array(tables[0].values, VECTOR)
     if _SAME.fullmatch(name) and (isinstance(first, Record) or (name.startswith("To") and is_number(first))):
         return first
-    if name == "len" and isinstance(first, Record):
-        return len(first.keys)
+    if isinstance(first, Record) and _LENGTH.fullmatch(name):
+        return first.size or len(first.keys)
     if name == "enumerate" and isinstance(first, Record):
         return array(map(array, enumerate(first.values)))
+    if name == "zip" and args and all(isinstance(arg, Record) and arg.is_array for arg in args):
+        return array(map(array, zip(*(arg.values for arg in args), strict=False)))
     if name == "dict" and not args:
-        return Record()
+        return Record(kind=MAPPING)
     if len(args) in (3, 4) and _is_vector(name, args):
         return converted(array(args, VECTOR), None if python else scalar("float"))
     if name == "getgdesc" and getattr(first, "text", "") in ("GD_ZMIN", "GD_ZMAX"):
@@ -135,12 +149,10 @@ def _method(name: str, receiver: Record, args: list[Any]) -> Any:
             receiver.values[slice(*(None if bound == "" else bound for bound in args[0][:3]))], receiver.kind
         )
     if name == "get" and args:
-        found = receiver.get(args[0])
-        return (
-            args[1]
-            if found is None and len(args) > 1 and isinstance(args[0], str) and receiver.size
-            else found
-        )
+        return receiver.get(args[0])
+    if receiver.kind == MAPPING and name in ("keys", "values", "items"):
+        pairs = map(array, zip(receiver.keys, receiver.values, strict=True))
+        return array(pairs if name == "items" else getattr(receiver, name))
     if name in ("size", "length") and receiver.kind != BUFFER:
         return len(receiver.keys)
     return receiver if _SAME.fullmatch(name) else None
@@ -148,13 +160,10 @@ def _method(name: str, receiver: Record, args: list[Any]) -> Any:
 
 def mutated(name: str, receiver: Record, args: list[Any]) -> Record | None:
     """The buffer or list after a method that changes it."""
-    if (
-        name in ("append", "push_back", "add", "Add")
-        and len(args) == 1
-        and not receiver.kind
-        and receiver.is_array
-    ):
-        return array((*receiver.values, args[0]))
+    if not receiver.kind and receiver.is_array:
+        if name in ("append", "push_back", "add", "Add") and len(args) == 1:
+            return array((*receiver.values, args[0]))
+        return array(()) if name in ("clear", "Clear") else None
     if receiver.kind != BUFFER:
         return None
     position, items = receiver.size or 0, dict(zip(receiver.keys, receiver.values, strict=True))

@@ -9,7 +9,8 @@ MAX_BRANCHES = 256  # different fog states alive at one place in the code
 MAX_VARIABLES = 2000  # that the fog depends on
 MAX_STEPS = 100_000  # statements replayed, counting each branch, loop pass and call
 STEPS_PER_STATEMENT = 10  # more, for each one that the fog depends on
-PARSE_SECONDS, PARSE_SECONDS_PER_BYTE = 1.5, 4e-6  # of processor time: ten times what real code takes
+# Of this thread's processor time, which other work on the machine does not use up.
+PARSE_SECONDS, PARSE_SECONDS_PER_BYTE = 1.0, 8e-6  # for each byte read so far: 30 times what code takes
 
 CAREFUL_SHARE = 0.2  # of the steps; after them, loops are not counted out and helpers not followed
 CONFIGURATIONS = 16  # combinations of #if conditions that the file leaves open
@@ -17,8 +18,10 @@ CONFIGURATIONS_SIZE = 2 << 20  # and the text read for them in all; there are al
 DISTINCT_PATHS = 32  # branches that keep their own variables while their fog is the same
 FACTS = 64  # conditions whose outcome a branch remembers
 LOOP_PASSES = 32  # of a loop whose count is known, and rows of a table that a run-time index may pick
+WAYS_OUT = 256  # returns of one function, or idle arms of one branch, that may rule out what follows
 CALL_DEPTH = 16
 HELPER_LINES = 60  # of a function that is followed for its value alone
+MENTIONS = 256  # of a global name, among which a declaration with no value is looked for
 WRITERS = 8  # functions that may set a global variable
 ARRAY_SIZE = 1024  # elements
 EXPRESSION_SIZE = 200  # characters

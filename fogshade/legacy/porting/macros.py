@@ -18,7 +18,7 @@ _WORD = re.compile(r"\w+")
 _PARAMETER = re.compile(r"(##?\s*)?(\w+)(?=(##)?)")
 _OPENING = re.compile(r"\s*\(")
 _SETTING = re.compile(r"#\s*define\s+(\w+)|\b(\w++)(?:\[[^\]\n]{0,80}\]|\.\w+)*\s*[-+*/]?=(?!=)")
-_FOG_CALL = re.compile(r"(?i)fog\w*\s*[(,)]|depthcue|lRGBrange|lshaderange")
+_FOG_CALL = re.compile(r"(?i)fog\w*\s*[(,)]|depthcue|RGBrange|shaderange")
 _ONE_NAME = re.compile(r"(!?)\s*(?:defined\s*\(?\s*([A-Za-z_]\w*)\s*\)?|([A-Za-z_]\w*))")
 
 

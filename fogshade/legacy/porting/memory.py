@@ -1,5 +1,7 @@
 """The variables of replayed code: where a name lives, and reading and writing it on the current path."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,7 +10,7 @@ from . import limits
 from .declarations import Layout, Variable
 from .expressions import Type
 from .outline import Function
-from .paths import Path
+from .paths import Path, run_time
 from .text import Language
 from .values import VECTOR, Location, Pointer, Record, Unknown, converted, inert, reinterpreted, scalar
 
@@ -23,6 +25,7 @@ class Frame:
     scope: dict[str, Location] = field(default_factory=dict)
     owned: set[Any] = field(default_factory=set)  # the variables that end with the innermost block
     defining: str = ""  # the class whose body this is
+    namespace: str = ""
 
 
 class Memory:
@@ -33,10 +36,20 @@ class Memory:
         self.path = Path({}, {}, {})
         self.frame = Frame()
         self.layouts: dict[str, Layout] = {}
-        self.aliases: dict[str, Type] = {}
+        self.aliases: dict[str, Type] = {"byte": Type("sbyte")} if language == "java" else {}
         self.constants: set[Location] = set()
         self._types: dict[Location, Type] = {}
+        self._globals: dict[tuple[str, str], Location] = {}  # by namespace and name
         self._owners: dict[str, str] = {}  # of each member's name, a class that declares it
+
+    @contextmanager
+    def inside(self, **changes: Any) -> Iterator[None]:
+        """An inner scope, in a frame with these changes."""
+        outer, self.frame = self.frame, replace(self.frame, scope=dict(self.frame.scope), **changes)
+        try:
+            yield
+        finally:
+            self.frame = outer
 
     def locate(self, name: str) -> Location:
         frame = self.frame
@@ -49,8 +62,12 @@ class Memory:
         if owner and ((owner, name) in self._types or self.read(member) is not None):
             return member
         if name in self.path.variables or (name,) in self._types or name in self.layouts:
-            return (name,)
+            return self.global_in(name, owner or frame.namespace, frame.namespace, "")
         return (self._owners[name], name) if name in self._owners else member if owner else (name,)
+
+    def global_in(self, name: str, *namespaces: str) -> Location:
+        """The global of the first of these namespaces that declares one."""
+        return next(filter(None, (self._globals.get((space, name)) for space in namespaces)), (name,))
 
     def declare(self, name: str, kind: Type, place: int) -> Location:
         frame = self.frame
@@ -62,12 +79,17 @@ class Memory:
         elif frame.depth:
             location = ((name, place, frame.depth),)
             frame.owned.add(location[0])
-        else:
-            location = (name,)
+        else:  # the first to declare a name has it bare
+            key = f"{frame.namespace}::{name}" if (name,) in self._types else name
+            location = self._globals.setdefault((frame.namespace, name), (key,))
         if len(location) == 1 or self.language == "python":
             frame.scope[name] = location
         self._types[location] = kind
         return location
+
+    def instance(self, owner: str) -> Location:
+        """The object that a method runs on when nothing says which: the last one made, or else the class."""
+        return ((owner, "made"),) if (owner, "made") in self.path.variables else (owner,) if owner else ()
 
     def define(self, name: str, layout: Layout) -> None:
         self.layouts[name] = layout
@@ -106,6 +128,10 @@ class Memory:
     def forget(self, location: Location) -> None:
         """From here on it is known only at run time."""
         self.write(location, named(location))
+
+    def loosen(self, location: Location, name: str = "") -> None:
+        """Something may change it at any time: what it holds now is only its initial value."""
+        self.write(location, run_time(name or named(location).text, [self.read(location), None]))
 
     def _with(self, whole: Any, keys: Location, value: Any) -> Any:
         if not keys:

@@ -24,7 +24,6 @@ CONSTANTS |= dict.fromkeys(("M_PI", "D3DX_PI", "Math.PI", "math.pi", "MathF.PI")
 CONSTANTS |= dict.fromkeys(("INT_MAX", "Integer.MAX_VALUE", "int.MaxValue"), gl.INT_MAX)
 
 _SQUASHED = {name.replace("_", "").removeprefix("GL"): value for name, value in CONSTANTS.items()}
-_SQUASHED |= {"FOGBIT": gl.GL_FOG_BIT, "ALLATTRIBBITS": gl.GL_ALL_ATTRIB_BITS}
 # The enumerations of OpenTK and its relatives, and the prefix that the C name has after GL_.
 _ENUMERATIONS = dict.fromkeys(
     ("All", "GLEnum", "EnableCap", "AttribMask", "HintTarget", "HintMode", "FogParameter", "FogPName"), ""
@@ -34,8 +33,8 @@ _ENUMERATIONS = dict.fromkeys(
 @lru_cache(maxsize=4096)
 def constant(name: str, scope: str = "") -> int | float | None:
     """The value of GL_FOG, GL11.GL_FOG or EnableCap.Fog. `scope` is the word before the dot."""
-    if scope in _ENUMERATIONS and not name.isupper():
-        return _SQUASHED.get(_ENUMERATIONS[scope] + name.upper())
+    if scope in _ENUMERATIONS and not name.startswith(("GL_", "D3D")):
+        return _SQUASHED.get(_ENUMERATIONS[scope] + name.upper().replace("_", ""))
     if scope and not re.match(r"GL_|D3D|FG_", name):
         return CONSTANTS.get(f"{scope}.{name}")
     if name not in CONSTANTS and re.fullmatch(r"D3DFVF_(TEX\d|PSIZE)|GL_\w+_BIT", name):
@@ -54,11 +53,21 @@ WRAPPERS = {
 }
 WRAPPER_CLASSES = ("GlStateManager", "RenderSystem")
 
+# The ordinary calls to which these constants are the first argument.
+SETTINGS = {name: "SetRenderState" for name in CONSTANTS if re.match(r"D3DR\w+_(RANGE)?FOG", name)}
+SETTINGS |= {f"GL_FOG_{name}": "glFog" for name in ("MODE", "DENSITY", "START", "END", "COLOR")}
+SETTINGS["GL_FOG"] = "glEnable"
+_SETTER = re.compile(r"(?i)(?!.*(?:get|^is|check|assert|expect|test|name|print)).*(?:set|save|state|fog|rs$)")
+_SWITCH = re.compile(r"(?i).*(?:(en)|dis)able(?:_?(?:cap|state))?")
+_SHORT_DEPTHS = {
+    name: f"l{name}" for name in ("setdepth", "RGBrange", "shaderange")
+}  # IRIS GL's 16-bit forms
+
 _GL_CALLS = r"Fog(?:[fix]v?)?|Enable|Disable|Hint|PushAttrib|PopAttrib|Begin|End"
 _CALL = re.compile(
     rf"(?P<prefix>\w*?(?:gl|GL|Gl)_?)?(?P<gl>{_GL_CALLS})(?:OES|EXT)?"
     r"|\w*?(?P<other>SetRenderState|SetTransform|SetFVF|SetVertexShader)"
-    r"|(?P<iris>fogvertex|depthcue|lsetdepth|lRGBrange|lshaderange)"
+    r"|(?P<iris>fogvertex|depthcue|l?setdepth|l?RGBrange|l?shaderange)"
 )
 
 
@@ -69,9 +78,20 @@ def entry_point(name: str, receiver: str = "") -> str | None:
     if not found:
         return None
     if not found["gl"]:
-        return found["other"] or found["iris"]
+        return found["other"] or _SHORT_DEPTHS.get(name, name)
     is_gl = found["prefix"] or "gl" in receiver.lower() or found["gl"][:4] in ("Fogf", "Fogi", "Fogx")
     return "gl" + found["gl"] if is_gl else None
+
+
+@lru_cache(maxsize=4096)
+def wrapped_call(name: str, setting: str) -> str | None:
+    """The call that an engine's own function stands for, by its name and the constant that it is handed."""
+    if entry_point(name, "gl") or name in WRAPPERS:
+        return None
+    if setting == "GL_FOG":
+        switch = _SWITCH.fullmatch(name)
+        return ("glEnable" if switch[1] else "glDisable") if switch else None
+    return SETTINGS[setting] if _SETTER.match(name) else None
 
 
 _NOT_DRAWING = r"(?!_?(?i:state|target|func|buffer|mode|dist|er\b|setting))"
@@ -89,6 +109,8 @@ OTHER_CALL = re.compile(
 )
 # Calls that leave alone the arrays and pointers that they are given.
 READ_ONLY = re.compile(
-    r"(?i)(?!.*get)(?:\w{0,4}gl[A-Z_]|\w*_?set|draw|render|clear|\w*print|log|len$|str$|apply|use|upload|c[34]f$"
-    r"|light|material|color|format|write|assert|update)"
+    r"(?i)(?!.*get|.*set[34f]*$|reset)(?:\w{0,4}gl[A-Z_]|\w*set(?!ting)|draw|render|clear|\w*print|log|len$|str$|apply|use|upload"
+    r"|c[34]f$|light|material|color[34fv]*$|format|write|assert)"
 )
+# C++ functions and macros that change a plain variable, if the call is a statement of its own.
+FILLS = re.compile(r"(?i)(?:\w+_)?(?:get|read|parse|query|clamp|limit|bound|swap)")

@@ -52,6 +52,7 @@ class Function:
     node: Node
     start: int
     end: int
+    namespace: str = ""
     kept: bool = False  # it is replayed
     roles: set[str] = field(default_factory=set)  # what it, or a function it calls, does: see the slicer
     called: bool = False  # by its bare name, so that replaying the callers is sure to reach it
@@ -87,7 +88,7 @@ class Outline:
             return False
         node = self.root.named_descendant_for_byte_range(at, at + 1)
         parent = node and node.parent
-        if not parent:
+        if not parent or parent.is_error:  # junk may have any number of children to search
             return False
         if parent.type in ("reference_declarator", "parameters", "typed_parameter", "list_splat_pattern"):
             return True
@@ -95,23 +96,25 @@ class Outline:
         return node == name or node in parent.children_by_field_name("declarator")
 
     def _collect(self) -> None:
-        todo = [(self.root, "")]
+        todo = [(self.root, "", "")]
         while todo:
-            node, owner = todo.pop()
+            node, owner, namespace = todo.pop()
             if is_function(node):
-                self._add(node, owner)
+                self._add(node, owner, namespace)
                 continue
             if node.type in CLASSES:
                 owner = self.expressions.text(child(node, "name"))
                 self.class_names.add(owner)
-            todo += [(part, owner) for part in reversed(node.named_children) if part.type in CONTAINERS]
+            elif node.type == "namespace_definition":
+                namespace = namespace_name(self.expressions, node) or namespace
+            parts = reversed(node.named_children)
+            todo += [(part, owner, namespace) for part in parts if part.type in CONTAINERS]
 
-    def _add(self, node: Node, owner: str) -> None:
+    def _add(self, node: Node, owner: str, namespace: str) -> None:
         *scopes, name = self.expressions.text(child(signature(node), "name", "declarator")).split("::")
         owner = scopes[-1].strip() if scopes else owner
-        function = Function(
-            owner if name == "__init__" else name, owner, node, node.start_byte, node.end_byte
-        )
+        name = owner if name == "__init__" else name
+        function = Function(name, owner, node, node.start_byte, node.end_byte, namespace)
         self.functions.append(function)
         self.named.setdefault(function.name, []).append(function)
 
@@ -120,6 +123,10 @@ def is_function(node: Node) -> bool:
     """After a macro that it cannot know, the parser may take a whole class for a function's return type."""
     returned = child(node, "type") if node.type in FUNCTIONS else None
     return node.type in FUNCTIONS and not (returned and returned.type in CLASSES and child(returned, "body"))
+
+
+def namespace_name(read: Expressions, node: Node) -> str:
+    return read.text(child(node, "name")).rpartition("::")[2]
 
 
 def signature(function: Node) -> Node:

@@ -1,6 +1,7 @@
 """Reads and assigns variables, members, elements and pointers. What has no value becomes an Unknown."""
 
 import re
+import struct
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from ..floats import shortest
 from . import limits
 from .branching import Branching
 from .expressions import Expression, Type
+from .findings import Findings
 from .names import constant
 from .slicer import Slice
 from .values import (
@@ -16,6 +18,7 @@ from .values import (
     Pointer,
     Record,
     Unknown,
+    array,
     inert,
     reinterpreted,
     scalar,
@@ -29,11 +32,11 @@ _PLACES = ("name", "member", "index")
 class Places(Branching):
     """A subclass adds a method for each other kind of expression."""
 
-    def __init__(self, kept: Slice) -> None:
+    def __init__(self, kept: Slice, findings: Findings) -> None:
         super().__init__(
             kept.outline.language, limits.MAX_STEPS + limits.STEPS_PER_STATEMENT * len(kept.spans)
         )
-        self.slice, self.code = kept, kept.outline.code
+        self.slice, self.code, self.findings = kept, kept.outline.code, findings
         self.python = self.language == "python"
         # In code that runs an unknown number of times: the variables that this pass has given a fresh value.
         self.settled: set[Any] | None = None
@@ -78,11 +81,10 @@ class Places(Branching):
         if kind not in _PLACES:
             return None, self.value(node)
         source, key = node[2:]
-        if (
-            kind == "member"
-            and (known := constant(key, source[-1] if source[0] in _PLACES[:2] else "")) is not None
-        ):
-            return None, known
+        scope = source[-1] if source[0] in _PLACES[:2] else ""
+        if kind == "member" and (known := constant(key, scope)) is not None:
+            own = self.read((scope, key))  # the file may have its own FogMode
+            return None, own if isinstance(own, int) else known
         location, whole = self.pointed(*(first := self.reach(source)))
         operands = [(source, first[1])]
         if kind == "index":
@@ -93,7 +95,8 @@ class Places(Branching):
                 whole = self.read(location) if location else None
                 return location, _viewed(first[1], self._or_unknown(whole, location, span, operands))
         elif not isinstance(whole, Record) and (location == () or self.code.startswith("::", source[1][1])):
-            return self._reach_name(span, key, (key,))  # a namespace, or a method without its class
+            # A namespace, or a method without its class.
+            return self._reach_name(span, key, self.global_in(key, scope))
         elif key in ("length", "Length") and isinstance(whole, Record) and whole.is_array:
             return None, whole.size or len(whole.keys)
         if not isinstance(key, int | str):
@@ -136,6 +139,13 @@ class Places(Branching):
         if value is None:
             taken = re.search(r"&\s*(\(*)\s*([\w.>\[\]-]+)", self.code[slice(*span)])
             value = Unknown(inert(taken[2])) if taken else self.unknown(span)
+        is_bits = (
+            location and isinstance(value, float) and scalar(getattr(pointer, "view", "")) == scalar("DWORD")
+        )
+        if is_bits and self.scalar_of(self.type_at(location or ())) == scalar("double"):
+            advice = "this reads half of a double's bits, which is not its value. Make it a float."
+            self.findings.notes.add(self.line, "not_float_bits", advice)
+            value = struct.unpack("<II", struct.pack("<d", value))[0]
         return location, _viewed(pointer, value)
 
     def _key(self, index: Any, table: Any) -> Any:
@@ -156,10 +166,14 @@ class Places(Branching):
                     node, Unknown(inert(f"{getattr(value, 'text', '')}[{at}]")) if item is None else item
                 )
             return value
+        if target[0] == "call" and target[2]:
+            return self._store_through(target[2], target[3], target[4], value)
         frame = self.frame
         name = target[2] if self.python and target[0] == "name" and target[2] not in frame.scope else None
         if name and (frame.defining or (frame.function and self.slice.is_local(frame.function, name))):
             self.declare(name, Type(), 0)
+        if target[0] == "member":
+            self._loosen_instances(*target[2:])
         location = self.reach(target)[0]
         if not location:
             return value
@@ -174,6 +188,32 @@ class Places(Branching):
         self.write(location, value)
         if fresh and self.settled is not None and len(location) == 1:
             self.settled.add(location[0])
+        return value
+
+    def _loosen_instances(self, receiver: Expression, member: str) -> None:
+        """Setting a member of some other object may set it on the one that event handlers run on."""
+        location, whole = self.pointed(*self.reach(receiver)) if receiver[0] in _PLACES else (None, None)
+        if location is None or location == self.frame.this:
+            return
+        kinds = {getattr(whole, "kind", "") or self.resolved(self.type_at(location)).name}
+        if self.python and isinstance(whole, Unknown) and "(" not in whole.text:  # it may be of any class
+            kinds = self.slice.fog_classes
+        for kind in kinds & self.slice.fog_classes:
+            this = self.instance(kind)
+            if this != location and self.read((*this, member)) is not None:
+                self.loosen((*this, member), member)
+
+    def _store_through(self, receiver: Expression, method: str, nodes: Any, value: Any) -> Any:
+        """Assign to a slice, or to what a method such as at(0) gives."""
+        location, whole = self.pointed(*self.reach(receiver))
+        new, bounds = self.target(value), nodes[0][2] if method == "[:]" else ()
+        is_known = len(bounds) == 2 and all(bound == "" or isinstance(bound, int) for bound in bounds)
+        if location and is_known and isinstance(whole, Record) and isinstance(new, Record):
+            items = list(whole.values)
+            items[slice(*(None if bound == "" else bound for bound in bounds))] = new.values
+            self.write(location, array(items, whole.kind))
+        elif location and isinstance(whole, Record):
+            self.forget(location)
         return value
 
     def held(self, value: Any, origin: Location | None, location: Location, kind: Type) -> Any:

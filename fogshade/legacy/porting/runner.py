@@ -8,15 +8,16 @@ from typing import Any
 
 from . import limits
 from .branching import Outcome
-from .callers import Argument, Caller
+from .callers import Caller
 from .expressions import Expression
 from .findings import Findings
 from .memory import Frame
 from .outline import Function
-from .paths import Path, run_time
+from .paths import Path, merged, run_time
 from .slicer import Slice
 from .statements import Statement
-from .values import Location, Pointer, Record, Unknown, array
+from .values import Location, Pointer, Record, Unknown, array, iterated
+from .writers import Argument
 
 
 class Runner(Caller):
@@ -24,9 +25,8 @@ class Runner(Caller):
         """With `every_branch`, an arm is followed even where its condition is known to be false."""
         super().__init__(kept, findings)
         self.every_branch = every_branch
-        self._jumps: dict[str, list[Outcome]] = defaultdict(
-            list
-        )  # the paths that have left, by their way out
+        # The paths that have left, by their way out.
+        self._jumps: dict[str, list[Outcome]] = defaultdict(list)
         self.entered: set[Function] = set()
         self._hurried_calls: Counter[Function] = Counter()
         self._stack: list[Function] = []
@@ -63,7 +63,7 @@ class Runner(Caller):
         self.entered.add(function)
         self._stack.append(function)
         saved = self.frame, self._jumps, self.line, self.path
-        self.frame = Frame(function, this, len(self._stack))
+        self.frame = Frame(function, this, len(self._stack), namespace=function.namespace)
         self._jumps = defaultdict(list, exit=self._jumps["exit"])
         starts = self.outcomes(self.path, lambda: self._bind(function, this, arguments, is_root))
         ends = self.run(self.statements.function(function)[1], [path for path, _ in starts])
@@ -77,9 +77,8 @@ class Runner(Caller):
         self._stack.pop()
         outcomes = [(path, value) for value, paths in results.items() for path in self.joined(paths)]
         if len(outcomes) > 1 and any(isinstance(value, Unknown) for value in results) and not function.roles:
-            return [
-                (self.path, None)
-            ]  # a helper that clamps a run-time value is one expression, not several states
+            # A helper that clamps a run-time value is one expression, not several states.
+            return [(self.path, None)]
         return outcomes
 
     def _bind(self, function: Function, this: Location, arguments: list[Argument], is_root: bool) -> None:
@@ -140,16 +139,21 @@ class Runner(Caller):
         return paths
 
     def _run_class(self, paths: list[Path], name: str, body: Statement) -> list[Path]:
-        outer, self.frame = self.frame, Frame(this=(name,), scope=dict(self.frame.scope), defining=name)
-        paths = self.run(body, paths)
-        self.frame = outer
-        return paths
+        with self.inside(function=None, this=(name,), depth=0, owned=set(), defining=name):
+            return self.run(body, paths)
+
+    def _run_namespace(self, paths: list[Path], name: str, body: Statement) -> list[Path]:
+        with self.inside(namespace=name or self.frame.namespace):
+            return self.run(body, paths)
 
     def _run_nested(self, paths: list[Path], body: Statement) -> list[Path]:
-        outer, self._jumps = self._jumps, defaultdict(list)
-        paths = self.run(body, paths)
-        left, self._jumps = self.left(), outer
-        return self.joined(left + paths)
+        outer = self._jumps, self.settled
+        ends = []
+        for path in paths:  # what it changes is known only at run time: it may run often, or never
+            self._jumps, self.settled = defaultdict(list), set()
+            ends += [merged([end], before=path) for end in self.run(body, [path]) + self.left()]
+        self._jumps, self.settled = outer
+        return self.joined(ends)
 
     def _run_if(self, paths: list[Path], arms: tuple[tuple[Expression | None, Statement], ...]) -> list[Path]:
         ends = []
@@ -161,6 +165,7 @@ class Runner(Caller):
                     self._split(paths, partial(self.truth, condition)) if condition else (paths, [])
                 )
             ends += self.run(body, taken) if taken else []
+            ends = self.joined(ends) if len(ends) > 2 * limits.MAX_BRANCHES else ends
         return self.joined(ends + paths)
 
     def _run_switch(
@@ -210,7 +215,7 @@ class Runner(Caller):
             return tested(self.run(step, self.joined(self.run(body, some) + self.left("continue"))))
 
         paths = paths if body_first else tested(paths)
-        is_counted = condition[0] == "binary" and not self.is_hurried
+        is_counted = condition[0] in ("binary", "index", "member") and not self.is_hurried
         for _ in range(limits.LOOP_PASSES if is_counted else 0):
             if ends or not paths:  # it has ended, or its condition has branched
                 break
@@ -223,7 +228,7 @@ class Runner(Caller):
         return self.joined(ends)
 
     def _run_each(
-        self, paths: list[Path], target: Expression, source: Expression, body: Statement
+        self, paths: list[Path], target: Expression, source: Expression, body: Statement, is_reference: bool
     ) -> list[Path]:
         outer = {way: self._jumps.pop(way, []) for way in ("break", "continue")}
 
@@ -233,17 +238,13 @@ class Runner(Caller):
 
         ends = []
         for start in paths:
-            for path, table in self.outcomes(start, lambda: self.target(self.value(source))):
-                some = [path]
-                if (
-                    isinstance(table, Record)
-                    and table.is_array
-                    and len(table.keys) <= limits.LOOP_PASSES
-                    and not self.is_hurried
-                ):
-                    for item in table.values:
-                        some = once(some, item)
-                else:
+            for path, (location, table) in self.outcomes(start, lambda: self.pointed(*self.reach(source))):
+                some, items = [path], None if self.is_hurried else iterated(table)
+                for at, item in enumerate(items or ()):
+                    if is_reference and location:
+                        self.frame.scope[target[2]] = (*location, at)
+                    some = once(some, item)
+                if items is None:
                     some = self.repeated(some, lambda some: once(some, self.unknown(target[1])))
                 ends += some
         ends += self.left("break")

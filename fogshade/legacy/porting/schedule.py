@@ -10,7 +10,9 @@ from .paths import Path, merged
 from .runner import Runner
 from .slicer import FOG, SETS, WRITES
 
-_START_UP = re.compile(r"(?i)(?:\w*_|\w|on|my|gl|opengl)?(?:set_?up|create|load|start|config|surfacecreated)")
+_START_UP = re.compile(
+    r"(?i)(?!.*frame)(?:\w*_|\w|on|my|gl|opengl)?(?:set_?up|create|load|start|config|surfacecreated)"
+)
 _MAIN = re.compile(r"(?i)(?:_t|w)?(?:win)?main")
 
 

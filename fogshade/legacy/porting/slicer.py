@@ -7,11 +7,12 @@ Keeping too much costs only time; what is not kept reads as known only at run ti
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from . import limits
-from .names import WRAPPER_CLASSES, WRAPPERS, constant, entry_point
+from .names import FILLS, SETTINGS, WRAPPER_CLASSES, WRAPPERS, constant, entry_point, wrapped_call
 from .outline import BLOCKS, CASES, CONTAINERS, FUNCTIONS, LOOPS, SCOPES, SWITCHES, Function, Outline, kinds
 
 # A function's roles.
@@ -33,17 +34,19 @@ _METHOD_CALLED = re.compile(_PART + r"\s*\(")
 _AGGREGATE = re.compile(r"\s*(?:[\[.]|->|=\s*(?:[{\[(]|new\b|[\w.]*(?:Buffer|array)))")
 _WHOLE_VALUE = re.compile(_PART + r"\s*[,);\n]")
 _TAKEN = re.compile(
-    r"(?:\+\+|--|[(,=)]\s*&|&\s*\w+\s*=|(?:in|ile|eam|ss)\s*>>(?:[\w\s.]+>>)*|\b(?:ref|out|as|for|for\s[\w\s,(]*,))[\s(]*$"
+    r"(?:\+\+|--|[(,=)]\s*&|&\s*\w+\s*[=:]|(?:in|ile|eam|ss)\s*>>(?:[\w\s.]+>>)*|\b(?:ref|out|as|for|for\s[\w\s,(]*,))[\s(]*$"
 )
 _REDECLARED = re.compile(
     r"(?:\b(?!(?:return|else|new|do|case|goto|def|in|and|or|not|if|import)\b)\w++|[\]>])[ \t]+[*&]?$"
 )
 _OWN_MEMBER = re.compile(r"(?:(\w*)[\])]?\s*(?:\.|->))\s*$")
+_TYPE_BEFORE = re.compile(r"\b(\w++)[ \t*&>]++$")
 _RETURN = re.compile(r"\b(?:return|throw|raise|exit|abort|goto\s+(\w+))\b")
 _BREAK = re.compile(r"\b(?:break|continue)\b")
-_BREAKABLE = LOOPS | SWITCHES | CASES
+_BREAKABLE = LOOPS | SWITCHES | CASES | {"labeled_statement"}
 _REFERENCE = re.compile(r"[^(]{0,200}\([^)]{0,400}[&*\[]")
 _CALLEE = re.compile(r"\b(\w++)\s*+\([^()]*+$")
+_FIRST_ARGUMENT = re.compile(r"\b(\w++)\s*+\([\s\w.]*+$")
 _NEVER_SET = kinds("""
     this self cls const static void new if else for while return public private protected final case default
     in not and or var auto def sizeof struct bool boolean int float double GLfloat GLint GLenum DWORD""")
@@ -55,6 +58,10 @@ class Slice:
     def __init__(self, outline: Outline) -> None:
         self.outline, self._text = outline, outline.skeleton
         self.kept: dict[int, set[int]] = {}
+        self.leaves: dict[int, int] = {}  # by id, a place in each kept statement that holds no others
+        self.wrappers: dict[
+            str, str
+        ] = {}  # functions from elsewhere that are handed a setting, and their calls
         self.names: set[str] = set()  # that kept statements read
         self.spans: list[tuple[int, int]] = []  # of the kept statements and headers
         self._children: dict[int, tuple[list[Node], list[int]]] = {}
@@ -65,14 +72,33 @@ class Slice:
         self._wants: list[tuple[Function | None, str]] = []
         self._wanted: set[tuple[Function | None, str]] = set()
         self._locals: dict[tuple[Function, str], bool] = {}
-        self._recent = outline.root
-        self._has_references = any(_REFERENCE.match(self._text, one.start) for one in outline.functions)
+        self._trail = [(outline.root, 0, len(self._text))]  # the containers around the last mark
+        self._put_off: list[int] = []
         self.sites = self._find_sites()  # where fog calls begin
+        self._close()
+        self.skipped = self._keep_nearby()  # where the ways out that are not followed begin
+        self.fog_classes = {function.owner for function in outline.functions if FOG in function.roles} - {""}
+
+    def _close(self) -> None:
         while self._marks or self._wants:
             if self._marks:
                 self._keep(self._marks.pop())
             else:
                 self._follow(*self._wants.pop())
+
+    def _keep_ways_out(self, places: list[int]) -> None:
+        """Jumps and idle cases only rule paths out, so of very many the later ones are put off."""
+        self._marks += places[: limits.WAYS_OUT]
+        self._put_off += places[limits.WAYS_OUT :]
+
+    def _keep_nearby(self) -> list[int]:
+        """Keep the ways out that were put off and lie next to kept code. Gives the rest."""
+        places, self._put_off = sorted(self._put_off), []
+        indices = {bisect_left(places, start) for start in self.leaves.values()} if places else ()
+        near = {at for index in indices for at in places[max(0, index - 4) : index + 4]}
+        self._marks += sorted(near)
+        self._close()
+        return [at for at in places if at not in near] + self._put_off
 
     def children(self, node: Node) -> tuple[list[Node], list[int]]:
         """A node's named children, and where each starts."""
@@ -80,6 +106,9 @@ class Slice:
             parts = node.named_children
             self._children[node.id] = parts, [part.start_byte for part in parts]
         return self._children[node.id]
+
+    def holds(self, node: Node) -> bool:
+        return node.id in self.kept or node.id in self.leaves
 
     def sites_within(self, start: int, end: int) -> list[int]:
         return self.sites[bisect_left(self.sites, start) : bisect_left(self.sites, end)]
@@ -106,6 +135,8 @@ class Slice:
                 elif call == "SetTransform" and "PROJECTION" not in arguments:
                     continue
                 found[call].append(at)
+        for call, at in self._find_wrapped():
+            found[call].append(at)
         local = [
             at
             for call in ("glPushAttrib", "glPopAttrib", "SetFVF", "SetVertexShader")
@@ -123,6 +154,19 @@ class Slice:
             if bisect_right(sites, begin) < bisect_right(sites, end):
                 self._marks += [begin, end]
         return sites
+
+    def _find_wrapped(self) -> Iterator[tuple[str, int]]:
+        """Calls such as set_state(D3DRS_FOGEND, 9), to functions that the file does not define."""
+        for setting in SETTINGS:
+            for at in self._places.get(setting, ()):
+                callee = _FIRST_ARGUMENT.search(before := self._before(at))
+                if (
+                    callee
+                    and callee[1] not in self.outline.named
+                    and (call := wrapped_call(callee[1], setting))
+                ):
+                    self.wrappers[callee[1]] = call
+                    yield "switch" if setting == "GL_FOG" else call, at - len(before) + callee.start()
 
     def _is_definition(self, at: int, name: str) -> bool:
         function = self.outline.function_at(at)
@@ -164,9 +208,11 @@ class Slice:
         function = self.outline.function_at(at)
         if function and not function.kept:
             self._keep_function(function)
-        node = self._recent if self._recent.start_byte <= at < self._recent.end_byte else self.outline.root
+        trail = self._trail  # marks come in runs, so the next is seldom far from the last
+        while len(trail) > 1 and not trail[-1][1] <= at < trail[-1][2]:
+            trail.pop()
+        node = trail[-1][0]
         while True:
-            self._recent = node  # marks come in runs, so the next is likely to be in it too
             parts, starts = self.children(node)
             if node.id not in self.kept:
                 self.kept[node.id] = set()
@@ -174,13 +220,14 @@ class Slice:
             index = bisect_right(starts, at) - 1
             if index < 0 or at >= parts[index].end_byte:
                 return
-            is_new = index not in self.kept[node.id]
             self.kept[node.id].add(index)
             node = parts[index]
             if node.type not in CONTAINERS and not self._holds_block(node, at):
-                if is_new:
+                if node.id not in self.leaves:
+                    self.leaves[node.id] = at
                     self._read(node)
                 return
+            trail.append((node, node.start_byte, node.end_byte))
 
     def _holds_block(self, node: Node, at: int) -> bool:
         """Whether `at` lies in the body of a lambda or an anonymous class within this statement."""
@@ -193,22 +240,27 @@ class Slice:
 
     def _open(self, node: Node, parts: list[Node]) -> None:
         """A container is kept: so are its header, its other cases and the jumps that leave it."""
-        if node.type in _BREAKABLE:
-            self._marks += [
-                jump.start() for jump in _BREAK.finditer(self._text, node.start_byte, node.end_byte)
-            ]
-        has_header = node.type in CONTAINERS and node.type not in BLOCKS and node.type not in FUNCTIONS
+        kind = node.type
+        if kind in _BREAKABLE:
+            jumps = _BREAK.finditer(self._text, node.start_byte, node.end_byte)
+            self._keep_ways_out([jump.start() for jump in jumps])
+        has_header = kind in CONTAINERS and kind not in BLOCKS and kind not in FUNCTIONS
+        arms = []
         for part in parts:
-            if part.type in CASES or part.type == "elif_clause":
-                self._marks.append(part.start_byte)
-            elif has_header and part.type not in CONTAINERS and not part.type.endswith("_statement"):
+            if (inner := part.type) in CASES or inner == "elif_clause":
+                arms.append(part.start_byte)
+            elif has_header and inner not in CONTAINERS and not inner.endswith("_statement"):
                 self._read(part)
+        if arms:
+            self._keep_ways_out(arms)
 
     def _keep_function(self, function: Function) -> None:
         function.kept = True
         self._marks.append(function.start)
-        for jump in _RETURN.finditer(self._text, function.start, function.end):
-            self._marks += self._within(jump[1], function) if jump[1] else [jump.start()]
+        jumps = list(_RETURN.finditer(self._text, function.start, function.end))
+        self._keep_ways_out([jump.start() for jump in jumps if not jump[1]])
+        for label in dict.fromkeys(jump[1] for jump in jumps if jump[1]):
+            self._marks += self._within(label, function)
         body = function.node.child_by_field_name("body")
         end = body.start_byte if body and body.type != "arrow_expression_clause" else function.end
         for word in _WORD.findall(self._text, function.start, end):
@@ -253,15 +305,31 @@ class Slice:
             if function and (self._before(at)[-1:] in (".", ">") or not self.is_local(function, name)):
                 writers[function].append(at)
         is_volatile = sum(FOG not in function.roles for function in writers) > limits.WRITERS
-        for function, places in writers.items():
-            for at in places if FOG in function.roles or not is_volatile else ():
+        for function, found in writers.items():
+            for at in found if FOG in function.roles or not is_volatile else ():
                 self._mark(at, WRITES)
+        for at in self._foreign_writes(name, places)[: limits.WRITERS]:
+            self._mark(at, WRITES)
         if not is_volatile:
             self._marks += self._writes(name, outside, inside)
             if (
                 constant(name) is None and name not in self.outline.named
             ) or name in self.outline.class_names:
-                self._marks += [at for at in outside if self.outline.declares(at)]
+                self._marks += [at for at in outside[: limits.MENTIONS] if self.outline.declares(at)]
+
+    def _foreign_writes(self, name: str, places: list[int]) -> list[int]:
+        """Where a member of this name is assigned through what may be an object of the file's classes."""
+        classes = self.outline.class_names
+        found = []
+        for at in places if classes else ():
+            if self._is_own(at) or not _ASSIGNED.match(self._text, at + len(name)):
+                continue
+            receiver = _OWN_MEMBER.search(self._before(at))
+            mentions = self._places.get(receiver[1], ())[:16] if receiver else ()
+            types = (_TYPE_BEFORE.search(self._before(place)) for place in mentions)
+            if self.outline.language == "python" or any(kind and kind[1] in classes for kind in types):
+                found.append(at)
+        return found
 
     def _before(self, at: int) -> str:
         return self._text[max(0, at - 40) : at]
@@ -299,15 +367,17 @@ class Slice:
                 return bool(node and node.type == "field_identifier")  # in a constructor's initialiser list
             elif following in ("(", "{", ";", "[") and _REDECLARED.search(before):
                 return name not in self.outline.named
-            return (previous in "&+-(,=>" or previous.isalpha()) and bool(_TAKEN.search(before))
+            return (previous in "&+-(,=>:" or previous.isalpha()) and bool(_TAKEN.search(before))
 
         return [at for at in places if may_write(at) and self._is_own(at)]
 
     def _takes_reference(self, before: str) -> bool:
-        """Whether this is an argument to one of the file's functions that may write through it."""
-        callee = _CALLEE.search(before) if self._has_references else None
-        functions = self.outline.named.get(callee[1], ())[:4] if callee else ()
-        return any(_REFERENCE.match(self._text, function.start) for function in functions)
+        """Whether this is an argument to a function that may write through it."""
+        if not (callee := _CALLEE.search(before)):
+            return False
+        if functions := self.outline.named.get(callee[1]):
+            return any(_REFERENCE.match(self._text, function.start) for function in functions[:4])
+        return self.outline.language == "c" and bool(FILLS.match(callee[1]))
 
     def is_local(self, function: Function, name: str) -> bool:
         if (function, name) not in self._locals:

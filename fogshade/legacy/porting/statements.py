@@ -5,22 +5,23 @@
 | do | an expression |
 | block | statements, and whether its variables end with it |
 | class | its name and its statements |
+| namespace | its name and its statements |
 | if | (condition, statement) pairs; the condition of an else is None |
 | switch | the subject, (labels, statement) pairs, and whether cases fall through |
 | loop | the condition, the body, the step, and whether the body comes first |
-| each | the target, the source and the body |
+| each | the target, the source, the body, and whether the target is a reference |
 | jump | "return", "break", "continue", "exit" or a label, and a value or None |
 | label | its name |
-| nested | the body of a lambda or an inner function, which runs where it stands |
+| nested | the body of a lambda or an inner function, which may run where it stands |
 | draw | whether the skipped code here surely draws, or only may |
 """
 
 import re
-from bisect import bisect_left
 from typing import Any
 
 from tree_sitter import Node
 
+from . import limits
 from .declarations import DECLARATIONS, Variable, class_name, declarations, layout, parameters
 from .expressions import Expression, Type, child, type_of
 from .names import DRAW_CALL, OTHER_CALL
@@ -35,6 +36,7 @@ from .outline import (
     SWITCHES,
     Function,
     is_function,
+    namespace_name,
 )
 from .report import Notes
 from .slicer import Slice
@@ -62,6 +64,12 @@ class Statements:
         self._bodies: dict[Function, tuple[list[Variable], Statement]] = {}
         self._drawing: dict[str, bool] = {}
         self._lowered: dict[str, Expression] = {}
+        if kept.skipped:
+            self._note_skipped(kept.skipped[0])
+
+    def _note_skipped(self, at: int) -> None:
+        advice = f"past {limits.WAYS_OUT} returns or idle branches, the rest are taken to rule nothing out."
+        self._notes.add_once(self._outline.line(at), "simplified", advice)
 
     def program(self) -> Statement:
         """Everything outside functions."""
@@ -138,11 +146,13 @@ class Statements:
         kind = node.type
         if node.id in self._slice.kept:
             return self._container(node)
-        if parent is None and (kind in CONTAINERS or not self._is_kept(node)):
+        if parent is None and (kind in CONTAINERS or node.id not in self._slice.leaves):
             return "block", 0, tuple(self._gap(node.start_byte, node.end_byte)), False
         line, read = self._line(node), self._read
         if (node.has_error or kind != "expression_statement") and (rescued := self._rescued(node, parent)):
             return rescued
+        if kind in ("break_statement", "continue_statement") and node.named_child_count:
+            return "jump", line, f"{_JUMPS[kind]} {read.text(node.named_child(0))}", None
         if kind in _JUMPS:
             value = node.named_children[0] if kind == "return_statement" and node.named_children else None
             return "jump", line, _JUMPS[kind], value and self._returned(value)
@@ -157,13 +167,6 @@ class Statements:
             is_wrapped = kind == "expression_statement" and node.named_child_count
             self._lowered[text] = read.lower(node.named_child(0) if is_wrapped else node)
         return "do", line, self._lowered[text]
-
-    def _is_kept(self, node: Node) -> bool:
-        parent = node.parent
-        if not parent:
-            return False
-        index = bisect_left(self._slice.children(parent)[1], node.start_byte)
-        return index in self._slice.kept.get(parent.id, ())
 
     def _rescued(self, node: Node, parent: Node | None) -> Statement | None:
         """The fog calls in a statement that did not parse as a call, each read alone."""
@@ -205,6 +208,8 @@ class Statements:
             body = child(node, "body")
             members = self._block(body, scoped=False) if body else NOTHING
             return "class", line, class_name(read, node), ("block", line, (define, members), False)
+        if kind == "namespace_definition":
+            return "namespace", line, namespace_name(read, node), self._bodies_of(node)
         if kind == "if_statement":
             return self._if(node)
         if kind in LOOPS:
@@ -212,12 +217,13 @@ class Statements:
         if kind in SWITCHES:
             body = child(node, "body")
             cases = [part for part in (body.named_children if body else ()) if part.type in CASES]
+            cases = [part for part in cases if self._slice.holds(part)]
             return self._cases(read.field(node, "condition", "value", "subject"), cases, line)
         if kind in HANDLERS:
             return "if", line, ((_UNKNOWN, self._bodies_of(node)),)
         if kind == "labeled_statement":
-            label = "label", line, read.text(node.named_children[0])
-            return "block", line, (label, self._statement(node.named_children[-1])), False
+            name, inner = read.text(node.named_children[0]), self._statement(node.named_children[-1])
+            return "block", line, (("label", line, name), inner, ("label", line, f"break {name}")), False
         if kind == "fixed_statement":
             return "block", line, tuple(self._statement(part, node) for part in node.named_children), True
         if kind in BLOCKS:
@@ -238,27 +244,32 @@ class Statements:
         arms: list[tuple[Expression | None, Statement]] = []
         todo = [node]
         while todo:  # a long chain of else-ifs is deep in the tree, and flat here
-            part = todo.pop(0)
-            if part.type == "else_clause" and part.named_children:
+            part = todo.pop()
+            if part.type == "else_clause" and part.named_child_count:
                 todo.append(part.named_children[-1])
             elif part.type in ("if_statement", "elif_clause") and part.id in self._slice.kept:
-                arms.append(
-                    (self._read.field(part, "condition"), self._statement(child(part, "consequence")))
-                )
-                todo += part.children_by_field_name("alternative")
-            else:
+                body = child(part, "consequence")
+                if len(arms) < limits.WAYS_OUT or (body and self._slice.holds(body)):
+                    arms.append((self._read.field(part, "condition"), self._statement(body)))
+                else:
+                    self._note_skipped(part.start_byte)
+                todo += reversed(part.children_by_field_name("alternative"))
+            elif part.type != "elif_clause":
                 arms.append((None, self._statement(part)))
         return "if", self._line(node), tuple(arms)
 
     def _loop(self, node: Node) -> Statement:
         read, line, body = self._read, self._line(node), self._statement(child(node, "body"))
+        if read.language == "java" and (label := node.prev_named_sibling) and label.type == "identifier":
+            body = "block", line, (body, ("label", line, f"continue {read.text(label)}")), False
         if source := child(node, "right", "value"):
             target = child(node, "left", "declarator", "name")
             if read.language == "python":
-                return "each", line, read.lower(target), read.lower(source), body
+                return "each", line, read.lower(target), read.lower(source), body, False
             name, kind = read.text(target).strip("&* "), type_of(read.text(child(node, "type")))
             declare = "do", line, ("declare", read.span(node), Variable(name, Type(kind.name)))
-            each = "each", line, ("name", read.span(target or node), name), read.lower(source), body
+            item = "name", read.span(target or node), name
+            each = "each", line, item, read.lower(source), body, "&" in read.text(target)
             return "block", line, (declare, each), True
         starts = [part for field in ("initializer", "init") for part in node.children_by_field_name(field)]
         steps = tuple(("do", line, read.lower(part)) for part in node.children_by_field_name("update"))

@@ -18,7 +18,7 @@ _SURELY_C = re.compile(
 _SURELY_PYTHON = re.compile(
     r"(?m)^[ \t]*(?:def \w+\(.*:|from [\w.]+ import [\w*(]|import [\w.]+(?: as \w+)?$)"
 )
-_NOT_PYTHON = re.compile(r"(?m);[ \t]*(?:$|})|->\w|\.\d*[fF]\b")
+_NOT_PYTHON = re.compile(r"(?m);[ \t]*(?:$|})|\) \{|->\w|\.\d*[fF]\b")
 _CSHARP = re.compile(
     r"\b(?:GL|gl)\.(?:Fog|Enable|Hint)\b|\bGl\.gl|\busing [A-Z][\w.]*;|\bRenderState\.[A-Z]|\{ get;"
 )
@@ -40,6 +40,8 @@ _PYTHON_LEXEME = re.compile(rf"{_PYTHON_STRING}|#.*")
 
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # of a terminal
 _GUTTER = re.compile(r"(?m)^[ \t]*\d+(?:[:|.](?!\d)|(?=\s))")
+_HUNK = re.compile(r"(?m)^@@ -\d[\d,]* \+\d[\d,]* @@.*")
+_CHANGE = re.compile(r"(?m)^(?:[+ ](?!\+\+ )|(?:-|\+\+\+ |@@ |diff |index ).*)")
 _MARKUP = re.compile(r"(?m)^[ \t]*(?:```.*|(?:\.\.\.|…)[ \t]*$|>>> )")
 _LOOSE_LINE = re.compile(r"(?m)^[^;{}\n]+$")
 _SENTENCE = re.compile(r"\b[^\W\d]\w*+[ \t]++[^\W\d]\w*+[ \t]++[^\W\d]|[•]|[^\W\d]\.[ \t]*$")
@@ -68,6 +70,8 @@ def normalised(text: str) -> str:
             "this is UTF-16 or binary data. Save the source, or the output of `apitrace dump`, as UTF-8."
         )
     text = COLOUR_CODE.sub("", text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if _HUNK.search(text[:2000]):  # of a patch, the new side
+        text = _CHANGE.sub("", text)
     if text.isascii():
         return text
     # The second byte of a Shift-JIS or Big5 character can be a backslash, which escapes nothing.

@@ -38,7 +38,7 @@ class Record:
 
     keys: tuple[Any, ...] = ()
     values: tuple[Any, ...] = ()
-    kind: str = ""  # a class name, or VECTOR
+    kind: str = ""  # a class name, VECTOR or MAPPING
     fill: Any = None  # the value of the elements not listed
     size: int | None = None
 
@@ -59,7 +59,7 @@ class Record:
 
     @property
     def is_array(self) -> bool:
-        return not self.keys or isinstance(self.keys[0], int)
+        return self.kind != MAPPING and (not self.keys or isinstance(self.keys[0], int))
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +70,7 @@ class Pointer:
 
 _NUMBERS = int, float
 VECTOR = "<vector>"  # a library's vector or colour: arithmetic is per element, and channels have names
+MAPPING = "<mapping>"  # a Python dictionary
 CHANNELS = {
     name: index
     for names in ("rgba", "xyzw", ("red", "green", "blue", "alpha"))
@@ -80,6 +81,13 @@ CHANNELS = {
 def array(values: Iterable[Any], kind: str = "") -> Record:
     items = tuple(values)
     return Record(tuple(range(len(items))), items, kind, size=len(items))
+
+
+def iterated(table: Any) -> tuple[Any, ...] | None:
+    """What a loop over it meets, if that is known and short."""
+    if not isinstance(table, Record) or len(table.keys) > limits.LOOP_PASSES:
+        return None
+    return table.keys if table.kind == MAPPING else table.values if table.is_array else None
 
 
 def is_number(value: Any) -> bool:
@@ -207,6 +215,10 @@ def binary(op: str, a: Any, b: Any, python: bool = False) -> Any:
     are_numbers = isinstance(a, _NUMBERS) and isinstance(b, _NUMBERS)
     if op in COMPARISONS and (are_numbers or (isinstance(a, str) and isinstance(b, str))):
         return int(COMPARISONS[op](a, b))
+    if op == "in":
+        items = iterated(b)
+        is_known = items is not None and all(isinstance(item, int | float | str) for item in (a, *items))
+        return int(a in (items or ())) if is_known else None
     if not are_numbers:
         return _on_arrays(op, a, b, python) if isinstance(a, Record) or isinstance(b, Record) else None
     try:
@@ -245,6 +257,7 @@ def unary(op: str, value: Any) -> Any:
 _INTEGER = re.compile(r"([-+]?(?:0x[\da-f]{1,16}|0[bo]\d{1,64}|\d{1,22}))[ul]*")
 
 
+@lru_cache(maxsize=1024)
 def number_literal(text: str, python: bool = False) -> int | float | None:
     text = text.lower().replace("_", "").replace("'", "").strip()
     try:

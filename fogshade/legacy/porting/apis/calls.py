@@ -72,7 +72,7 @@ class Calls:
         except FogError as error:
             code = gl.NAMES[error.code][3:].lower() if isinstance(error, gl.GLError) else "bad_call"
             self._note(code, f"{inert(str(error))} The call changes nothing.")
-            self._findings.saw_call()
+            self._findings.has_call = True
             return devices
         return devices | {self.api: changed} if changed else devices
 
@@ -85,7 +85,7 @@ class Calls:
 
     def _set(self, device: Device, machine: Any, slots: dict[str, str | None]) -> Device:
         """`slots` has each setting's run-time expression, or None where it is known."""
-        self._findings.saw_call()
+        self._findings.has_call = True
         pending = device.pending
         if pending and any(
             slot in pending.lines or (pending.is_complete and "mode" in slot) for slot in slots
@@ -97,7 +97,7 @@ class Calls:
         return device.but(machine=machine, lines=lines, unknown=unknown, pending=pending)
 
     def _switch(self, device: Device, machine: Any, on: Any) -> Device:
-        self._findings.saw_call()
+        self._findings.has_call = True
         if isinstance(on, Unknown):
             self._note(
                 "conditional", f"fog is enabled only if {on.text}, known at run time; it is taken as on."

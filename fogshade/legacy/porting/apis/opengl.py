@@ -43,6 +43,8 @@ class OpenGLCalls(Calls):
             return device.but(machine=machine, pushed=(*device.pushed, saved))
         if name == "glPopAttrib":
             return self._pop(device) if device.pushed else None  # a fragment may begin after the push
+        if len(args) == 1 and name != "glHint":
+            self._note("unreadable", f"{name} needs two arguments here, and is left out.")
         if len(args) < 2 or (name == "glHint" and first != gl.GL_FOG_HINT):
             return None
         if isinstance(first, Unknown):
