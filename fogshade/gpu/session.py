@@ -10,7 +10,6 @@ import moderngl
 import numpy as np
 
 from ..errors import ContextError
-from . import enums as GL
 from . import state
 from .context import Context, check_not_forked, entry_points
 from .copier import Copier
@@ -40,8 +39,7 @@ class Session:
             self.context = Context(device)
             ctx = self.context.ctx
         self._gl = entry_points(ctx)
-        # Only the host's context knows this object, so it tells whether that context is the current one.
-        self._mark = None if self.context else self._gl.FenceSync(GL.SYNC_GPU_COMMANDS_COMPLETE, 0)
+        self._mark = None if self.context else state.Mark(self._gl)
         self.engine = self.call(Engine, ctx, self._gl, tunable)
         self.results, self.copier = Pool(HostBlock), Copier()
         self.mapped: Mapped | None = None
@@ -59,7 +57,7 @@ class Session:
             self._check_open()
             if self.context:
                 return self.context.call(function, *args)
-            if not self._gl.IsSync(self._mark):
+            if not (self._mark and self._mark.is_current()):
                 raise ContextError(_NOT_CURRENT)
             with state.borrowed(self._gl, offscreen):
                 return function(*args)
@@ -109,8 +107,7 @@ class Session:
                 if not (self.mapped and self.mapped.lent):  # or else it ends with the last borrowed array
                     self.context.close()
             else:
-                self.call(_release, self._parts)
-                self._gl.DeleteSync(self._mark)
+                self.call(_release, [*self._parts, self._mark])
             self._closed = True
             self.context = self.mapped = None
 

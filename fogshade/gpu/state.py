@@ -1,6 +1,7 @@
 """The OpenGL state that our passes rely on, and how a host program gets its own back."""
 
 import ctypes
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -12,6 +13,27 @@ _OFF = (GL.BLEND, GL.CULL_FACE, GL.DITHER, GL.PROGRAM_POINT_SIZE, GL.RASTERIZER_
 # A host that has us draw into its framebuffer means these. In our own framebuffers they are off.
 _OFF_OFFSCREEN = (GL.SCISSOR_TEST, GL.STENCIL_TEST, GL.FRAMEBUFFER_SRGB)
 _PIXEL_STORE = {GL.PACK_ALIGNMENT: 1, GL.PACK_ROW_LENGTH: 0, GL.UNPACK_ALIGNMENT: 1, GL.UNPACK_ROW_LENGTH: 0}
+
+
+class Mark:
+    """Tells whether the context that it was made in is the current one, on any platform.
+
+    Contexts reuse each other's object names, so it is a shader object that holds a random text.
+    """
+
+    def __init__(self, gl: EntryPoints) -> None:
+        self._gl, self._text = gl, os.urandom(8).hex().encode()
+        self._shader = gl.CreateShader(GL.VERTEX_SHADER)
+        gl.ShaderSource(self._shader, 1, (ctypes.c_char_p * 1)(self._text), None)
+
+    def is_current(self) -> bool:
+        found = ctypes.create_string_buffer(len(self._text) + 1)
+        if self._gl.IsShader(self._shader):
+            self._gl.GetShaderSource(self._shader, len(found), None, found)
+        return found.value == self._text
+
+    def release(self) -> None:
+        self._gl.DeleteShader(self._shader)
 
 
 def prepare(gl: EntryPoints, offscreen: bool = True) -> None:
