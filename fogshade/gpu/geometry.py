@@ -40,7 +40,8 @@ class Geometry:
         if transform.ndim == 3:
             instances, transform = transform, _translation(_far_centre(transform[:, :3, 3]))
             self._instances = ctx.buffer(matrix_bytes(_translation(-transform[:3, 3]) @ instances))
-        self.matrices = np.stack([transform, transform, normal_matrix(transform)])
+        moved = (transform != np.eye(4)).any()
+        self.matrices = np.stack([transform, transform, normal_matrix(transform)]) if moved else None
         self.defines = {
             "HOMOGENEOUS": mesh.positions.shape[1] == 4,
             "INSTANCED": self._instances is not None,

@@ -3,6 +3,7 @@
 import ctypes
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import moderngl
@@ -24,7 +25,6 @@ from .targets import FORMATS, Targets
 _PLAIN_PROJECTION = np.array([[1.0, 0, 0, 0], [0, 1, 0, 0], [0, 0, -1, -1], [0, 0, -1, 0]])
 _PLAIN = matrix_bytes(_PLAIN_PROJECTION), matrix_bytes(np.eye(4))
 _NO_FOG = Fog("off")
-_Floats = ctypes.c_float * 4
 
 
 @dataclass
@@ -70,6 +70,12 @@ def _matrices(camera: Camera) -> tuple[bytes, bytes]:
     return matrix_bytes(camera.projection), matrix_bytes(unproject)
 
 
+@lru_cache(maxsize=16)
+def _clear_values(color: tuple[float, ...], top: int) -> Any:
+    """A colour as glClearBuffer takes it, on the level that the shaders round it to."""
+    return (ctypes.c_float * 4)(*([int(part * top + ROUNDING) / top for part in color] if top else color))
+
+
 class ImagePass:
     def __init__(
         self, ctx: moderngl.Context, gl: EntryPoints, programs: Programs, targets: Targets, tunable: bool
@@ -104,14 +110,13 @@ class ImagePass:
 
     def clear(self, frame: Frame) -> None:
         """Clears the bound framebuffer's colour, for a picture with no sky to paint."""
-        options, layer = frame.options, int(frame.surface)
+        options = frame.options
         if options.output == "color" and not frame.surface:
-            color, top = options.clear_color(frame.fog), frame.levels
-            values = [int(part * top + ROUNDING) / top for part in color] if top else color
+            values = _clear_values(options.clear_color(frame.fog), frame.levels)
         else:
             value = (options.background or 0.0) if options.output == "index" else math.inf
-            values = value, value, value, 1
-        self._gl.ClearBufferfv(GL.COLOR, layer, _Floats(*values))
+            values = _clear_values((value, value, value, 1), 0)
+        self._gl.ClearBufferfv(GL.COLOR, int(frame.surface), values)
 
     def paint(self, frame: Frame) -> None:
         """Paints the sky or the background wherever the depth buffer is still clear."""

@@ -55,6 +55,7 @@ class _View:
         clip = camera.projection @ camera.view
         clip[1] *= -1 if flipped else 1
         self.matrices = np.array([clip, camera.view, normal_matrix(camera.view)])
+        self.unplaced = matrix_bytes(self.matrices)  # for a mesh with no transform
         self.projective = not is_affine(camera.view)
 
     def release(self) -> None:
@@ -108,7 +109,8 @@ class MeshPass:
         program = self._program(
             mesh, frame, {**geometry.defines, **defines, "PROJECTIVE": geometry.projective or view.projective}
         )
-        program.set("u_matrices", matrix_bytes(view.matrices @ geometry.matrices))
+        placed = geometry.matrices
+        program.set("u_matrices", view.unplaced if placed is None else matrix_bytes(view.matrices @ placed))
         for name, value in uniforms.items():
             program.set(name, value)
         if (pixels := mesh.texture) is not None:
