@@ -3,6 +3,7 @@
 import argparse
 
 from ..errors import ContextError
+from . import interrupts
 from .fog_flags import chosen_fog
 from .scene_flags import add_scene_flags, chosen_scene
 
@@ -22,7 +23,9 @@ def run(args: argparse.Namespace) -> int:
 
     with Viewer(scene, args.scene, fog, args.size or SIZE) as viewer:
         try:
-            viewer.run()
+            # In the middle of a frame, the panel's library may swallow an interrupt, or crash on it.
+            with interrupts.deferred() as interrupted:
+                viewer.run(until=interrupted)
         finally:  # even Ctrl-C does not lose what was tuned
-            print(viewer.controls.fog.to_json())
+            print(viewer.controls.fog.to_json(), flush=True)
     return 0

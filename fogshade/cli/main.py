@@ -3,7 +3,6 @@
 import argparse
 import os
 import re
-import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -12,6 +11,7 @@ from typing import Any, NoReturn
 
 from .. import __version__
 from ..errors import ContextError, FogError
+from . import interrupts
 
 COMMANDS = {
     "render": "draw a built-in scene or a mesh file in fog",
@@ -72,10 +72,7 @@ def _fail(message: object, status: int) -> int:
 
 
 def _prepare_process() -> None:
-    # Being terminated or hung up on cleans up as Ctrl-C does, unless nohup has said otherwise.
-    for number in signal.Signals:
-        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, signal.default_int_handler)
+    interrupts.install()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy needs no threads for 4×4 matrices
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # it was closed before the start
@@ -87,8 +84,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         _prepare_process()
     try:
-        args = parse(sys.argv[1:] if argv is None else argv)
-        status = args.run(args)
+        with interrupts.recognised():
+            args = parse(sys.argv[1:] if argv is None else argv)
+            status = args.run(args)
         sys.stdout.flush()
         return status or 0
     except FogError as error:

@@ -4,6 +4,7 @@ import itertools
 import os
 import sys
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -56,8 +57,8 @@ class Viewer:
         width, height = self.window.pixels
         return max(width - round(panel.WIDTH * self.window.scale), 1), max(height, 1)
 
-    def run(self) -> None:
-        while not self.window.closing:
+    def run(self, until: Callable[[], bool] = lambda: False) -> None:
+        while not (self.window.closing or until()):
             self.step(_LIVELY_WAIT if self.window.quiet_frames < _LIVELY_FRAMES else _RESTING_WAIT)
 
     def step(self, wait: float = 0) -> None:

@@ -13,7 +13,6 @@ T = TypeVar("T")
 
 VIEWS = ("result", "compare", "difference", "factor")
 MODE_ORDER: tuple[Mode, ...] = ("linear", "exp", "exp2", "smoothstep", "off")
-PARTS = ("height", "sun", "cue_color")  # the fields that may be None
 MAX_GAIN = 1000
 
 
@@ -40,7 +39,7 @@ class Controls:
     message: Message = field(default_factory=Message)
     opening: str | None = None  # a scene to load, once a frame has said so
     tuned: dict[str, Fog] = field(default_factory=dict)  # each earlier scene's fog, as it was left
-    parked: dict[str, Any] = field(default_factory=dict)  # the PARTS that have been switched off
+    parked: dict[str, Any] = field(default_factory=dict)  # optional fields that are switched off
 
     def say(self, text: str, is_error: bool = False, seconds: float = 3) -> None:
         self.message = Message(text, is_error, time.monotonic() + (10 if is_error else seconds))
@@ -64,7 +63,7 @@ class Controls:
             self.say(str(error), is_error=True)
 
     def switch(self, part: str, first: Any) -> None:
-        """Turns one of PARTS off, or on again as it was; the first time, as `first`."""
+        """Turns an optional field off, or on again as it was; the first time, as `first`."""
         if current := getattr(self.fog, part):
             self.parked[part] = current
         self.change(**{part: None if current else self.parked.get(part, first)})

@@ -23,10 +23,26 @@ def run(*argv, **options):
     return subprocess.run([*FOGSHADE, *argv], capture_output=True, check=False, **options)
 
 
-def test_results_are_utf8_in_an_ascii_locale():
+def test_an_interrupt_that_an_extension_turns_into_another_error_is_still_an_interrupt():
+    code = """if True:
+        import signal, sys
+        from fogshade.cli import doctor, main
+        def run(args):
+            try:
+                signal.raise_signal(signal.SIGTERM)
+            except KeyboardInterrupt:
+                raise TypeError("incompatible function arguments")
+        doctor.run = run
+        sys.exit(main.main())
+    """
+    done = subprocess.run([sys.executable, "-c", code, "doctor"], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "fogshade: interrupted.\n")
+
+
+def test_results_are_utf8_where_the_terminal_is_ascii():
     write_image("a.png", np.zeros((2, 2), np.uint8))
     write_image("é.png", np.zeros((2, 3), np.uint8))
-    done = run("compare", "a.png", "é.png", env=os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"})
+    done = run("compare", "a.png", "é.png", env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert (done.returncode, done.stderr) == (1, b"")
     assert done.stdout.decode().startswith("é.png: ") and "3×2" in done.stdout.decode()
 

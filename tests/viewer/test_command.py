@@ -36,11 +36,14 @@ def test_keys_work_and_only_the_fog_is_printed(desk, tmp_path):
     assert read_image("fogshade-003.png").shape == (720, 950, 3)
 
 
-def test_being_terminated_still_prints_the_fog(desk):
+def test_being_terminated_still_prints_the_fog(desk, tmp_path):
     with running(desk, "five-spheres", "--size", "500x300") as demo:
+        desk.do("key", "s")
+        desk.until((tmp_path / "fogshade-001.png").exists)  # so its loop has begun
         demo.terminate()
         out, err = demo.communicate(timeout=120)
-    assert (demo.returncode, Fog.from_json(out).density) == (130, 0.35) and "Traceback" not in err
+    assert (demo.returncode, Fog.from_json(out).density) == (130, 0.35), err
+    assert "Traceback" not in err
 
 
 @pytest.mark.parametrize("display", ["", "not a display"])

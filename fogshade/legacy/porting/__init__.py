@@ -82,10 +82,10 @@ def _check_size(size: int, filename: str, traced: bool) -> None:
 def _replay_source(text: str, language: Language, findings: Findings) -> None:
     """Replay each combination of the #if conditions that the file leaves open and the fog depends on."""
     text = without_comments(text, language)
-    todo: list[frozenset[str]] = [frozenset()]
+    waiting: list[frozenset[str]] = [frozenset()]
     asked: dict[str, Question] = {}
     allowed = min(limits.CONFIGURATIONS, max(2, limits.CONFIGURATIONS_SIZE // len(text or " ")))
-    for number, assumed in enumerate(todo):
+    for number, assumed in enumerate(waiting):
         if number == allowed:
             advice = f"only {allowed} combinations of these conditions are read: {inert(', '.join(asked))}."
             findings.notes.add(min(one.line for one in asked.values()), "conditional", advice)
@@ -102,8 +102,8 @@ def _replay_source(text: str, language: Language, findings: Findings) -> None:
                 findings.notes.add(kept.outline.line(kept.sites[0]), "never_runs", advice)
         for question in _open_questions(text, macros, kept) if macros else ():
             asked.setdefault(question.key, question)
-            if len(todo) <= allowed and assumed | {question.key} not in todo:
-                todo.append(assumed | {question.key})
+            if len(waiting) <= allowed and assumed | {question.key} not in waiting:
+                waiting.append(assumed | {question.key})
 
 
 def _open_questions(text: str, macros: Preprocessor, kept: Slice) -> list[Question]:

@@ -1,6 +1,7 @@
 """Evaluates calls: to the old APIs, to the file's own functions, and to libraries."""
 
 import re
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -38,8 +39,9 @@ class Caller(Evaluator):
         self.statements = Statements(kept, findings.notes)
         self._calls = Apis(findings, typed=self.language == "c")
 
+    @abstractmethod
     def invoke(self, function: Function, this: Location, arguments: list[Argument]) -> list[Outcome]:
-        raise NotImplementedError
+        """Runs one of the file's own functions."""
 
     def _call(self, span: Span, receiver: Expression | None, name: str, nodes: tuple[Expression, ...]) -> Any:
         line, spelled = self.line, self.code[slice(*receiver[1])][-40:] if receiver else ""

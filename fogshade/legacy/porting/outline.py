@@ -96,9 +96,9 @@ class Outline:
         return node == name or node in parent.children_by_field_name("declarator")
 
     def _collect(self) -> None:
-        todo = [(self.root, "", "")]
-        while todo:
-            node, owner, namespace = todo.pop()
+        waiting = [(self.root, "", "")]
+        while waiting:
+            node, owner, namespace = waiting.pop()
             if is_function(node):
                 self._add(node, owner, namespace)
                 continue
@@ -108,7 +108,7 @@ class Outline:
             elif node.type == "namespace_definition":
                 namespace = namespace_name(self.expressions, node) or namespace
             parts = reversed(node.named_children)
-            todo += [(part, owner, namespace) for part in parts if part.type in CONTAINERS]
+            waiting += [(part, owner, namespace) for part in parts if part.type in CONTAINERS]
 
     def _add(self, node: Node, owner: str, namespace: str) -> None:
         *scopes, name = self.expressions.text(child(signature(node), "name", "declarator")).split("::")

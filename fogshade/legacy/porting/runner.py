@@ -34,13 +34,13 @@ class Runner(Caller):
     def repeated(self, paths: list[Path], once: Callable[[list[Path]], list[Path]]) -> list[Path]:
         """Run code that repeats an unknown number of times, until its variables take no new values."""
         outer, seen, left = self.settled, {path.variables_key() for path in paths}, []
-        todo = paths
+        waiting = paths
         for _ in range(3):  # enough to go round the three modes
             self.settled = set()
-            left += (results := once(todo))
-            todo = [path._replace(facts={}) for path in results if path.variables_key() not in seen]
-            seen |= {path.variables_key() for path in todo}
-            if not todo or (self.is_hurried and outer is not None):
+            left += (results := once(waiting))
+            waiting = [path._replace(facts={}) for path in results if path.variables_key() not in seen]
+            seen |= {path.variables_key() for path in waiting}
+            if not waiting or (self.is_hurried and outer is not None):
                 break
         self.settled = outer
         return self.joined(left)

@@ -178,16 +178,16 @@ class Slice:
 
     def _mark(self, at: int, *roles: str) -> None:
         """Keep the statement here. Its function takes on `roles`, and so do all that call it."""
-        todo = [at]
-        while todo:
-            self._marks.append(at := todo.pop())
+        waiting = [at]
+        while waiting:
+            self._marks.append(at := waiting.pop())
             function = self.outline.function_at(at)
             if not function or function.roles.issuperset(roles):
                 continue
             is_first = not any(twin.roles.issuperset(roles) for twin in self.outline.named[function.name])
             function.roles.update(roles)
             if is_first:
-                todo += self._calls(function.name)
+                waiting += self._calls(function.name)
 
     def _calls(self, name: str) -> list[int]:
         is_class = name in self.outline.class_names

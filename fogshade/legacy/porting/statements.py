@@ -242,18 +242,18 @@ class Statements:
 
     def _if(self, node: Node) -> Statement:
         arms: list[tuple[Expression | None, Statement]] = []
-        todo = [node]
-        while todo:  # a long chain of else-ifs is deep in the tree, and flat here
-            part = todo.pop()
+        waiting = [node]
+        while waiting:  # a long chain of else-ifs is deep in the tree, and flat here
+            part = waiting.pop()
             if part.type == "else_clause" and part.named_child_count:
-                todo.append(part.named_children[-1])
+                waiting.append(part.named_children[-1])
             elif part.type in ("if_statement", "elif_clause") and part.id in self._slice.kept:
                 body = child(part, "consequence")
                 if len(arms) < limits.WAYS_OUT or (body and self._slice.holds(body)):
                     arms.append((self._read.field(part, "condition"), self._statement(body)))
                 else:
                     self._note_skipped(part.start_byte)
-                todo += reversed(part.children_by_field_name("alternative"))
+                waiting += reversed(part.children_by_field_name("alternative"))
             elif part.type != "elif_clause":
                 arms.append((None, self._statement(part)))
         return "if", self._line(node), tuple(arms)
@@ -299,10 +299,10 @@ class Statements:
 
 def _has_junk(node: Node) -> bool:
     """Whether the parser skipped part of it; a missing semicolon is harmless."""
-    todo = [node]
-    while todo and not todo[-1].is_error:
-        todo += [part for part in todo.pop().children if part.has_error]
-    return bool(todo)
+    waiting = [node]
+    while waiting and not waiting[-1].is_error:
+        waiting += [part for part in waiting.pop().children if part.has_error]
+    return bool(waiting)
 
 
 def _labels(node: Node) -> list[Node]:

@@ -1,5 +1,6 @@
 """What the three APIs share: reading arguments, and keeping track of what a call has set."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -56,7 +57,7 @@ def color_text(channels: Sequence[Any], name: str) -> str | None:
     return f"{name} = " * name.isidentifier() + f"{{{shown}}}"
 
 
-class Calls:
+class Calls(ABC):
     api: str
 
     def __init__(self, findings: Findings, typed: bool) -> None:
@@ -76,9 +77,9 @@ class Calls:
             return devices
         return devices | {self.api: changed} if changed else devices
 
+    @abstractmethod
     def _apply(self, device: Device, name: str, args: list[Any]) -> Device | None:
         """The device after the call, or None if the call has nothing to do with fog."""
-        raise NotImplementedError
 
     def _note(self, code: str, message: str) -> None:
         self._findings.notes.add(self._line, code, message)

@@ -1,0 +1,44 @@
+"""Ctrl-C, and being terminated or hung up on, which all end a command through KeyboardInterrupt."""
+
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+_received: list[int] = []
+_deferring: list[bool] = []
+
+
+def install() -> None:
+    for number in signal.Signals:
+        # One that is ignored, as under nohup, stays so.
+        if number.name in ("SIGINT", "SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _handle)
+
+
+def _handle(number: int, frame: object) -> None:
+    _received.append(number)
+    if not _deferring or len(_received) > 1:
+        raise KeyboardInterrupt
+
+
+@contextmanager
+def recognised() -> Iterator[None]:
+    """An extension that is interrupted in mid-call may raise an error of its own instead."""
+    try:
+        yield
+    except Exception:
+        if _received:
+            raise KeyboardInterrupt from None
+        raise
+
+
+@contextmanager
+def deferred() -> Iterator[Callable[[], bool]]:
+    """Holds the first interrupt until the block ends, for a loop that asks whether one has come."""
+    _deferring.append(True)
+    try:
+        yield lambda: bool(_received)
+    finally:
+        _deferring.pop()
+    if _received:
+        raise KeyboardInterrupt
