@@ -31,7 +31,6 @@ def export(
     view: Any = None,
     depth: str | None = None,
     unresolved: Mapping[str, str] | None = None,
-    command: str | None = None,
     format: str | None = None,
 ) -> str:
     """`fog` written for one of `TARGETS`. Needs no OpenGL.
@@ -43,7 +42,6 @@ def export(
     view: the matrix to write into fog_settings(), for height, sun and cylindrical fog.
     depth: adds the conversion from this kind of depth buffer, for a post-process pass.
     unresolved: fields that stay uniforms, each with an expression to show in a comment.
-    command: what the header names as its maker, in place of `fogshade export ...`.
     format: "json" or "csv", for test vectors.
     """
     checked_fog(fog)
@@ -66,8 +64,8 @@ def export(
     if target in DIALECTS:
         snippet = Snippet(fog, target, prefix, bool(switchable), blend, view, depth, unresolved)
         if complete or stage:
-            return program(snippet, stage, command)
-        return f"{header(snippet, command)}\n{snippet.code(snippet.dialect.loose_uniforms)}"
+            return program(snippet, stage)
+        return f"{header(snippet)}\n{snippet.code(snippet.dialect.loose_uniforms)}"
     if unresolved:
         raise FogError(
             f"the {target} target needs a value for {', '.join(unresolved)}, known only at run time."

@@ -11,8 +11,8 @@ from .uniforms import checked_view
 _WIDTH = 105
 
 
-def header(snippet: Snippet, made_by: str | None = None) -> str:
-    return f"{title(snippet, made_by or command(snippet))}//\n{_usage(snippet)}{notes(snippet)}"
+def header(snippet: Snippet) -> str:
+    return f"{title(snippet, command(snippet))}//\n{_usage(snippet)}{notes(snippet)}"
 
 
 def command(snippet: Snippet, *more: str) -> str:

@@ -8,7 +8,7 @@ from .snippets import Snippet
 STAGES = ("vertex", "fragment")
 
 
-def program(snippet: Snippet, stage: str | None = None, command: str | None = None) -> str:
+def program(snippet: Snippet, stage: str | None = None) -> str:
     """Both entry points. GLSL needs a file for each: one `stage`, or else the two files in turn."""
     dialect = snippet.dialect
     if stage is not None and not dialect.version:
@@ -20,7 +20,7 @@ def program(snippet: Snippet, stage: str | None = None, command: str | None = No
         or (snippet.view_fields and snippet.view is None)
         or (snippet.open_fields and not dialect.loose_uniforms)
     )
-    command = command or headers.command(snippet, "--complete", *(["--stage", *wanted] if wanted else []))
+    command = headers.command(snippet, "--complete", *(["--stage", *wanted] if wanted else []))
     notes = headers.notes(snippet)
     notes += (
         snippet.named("// Fill the uniform fog yourself. fog_settings() shows this fog's numbers.\n") * live

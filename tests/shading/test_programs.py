@@ -122,11 +122,9 @@ def test_packed_bytes_fill_an_opengl_uniform_block(target):
 
 
 def test_a_glsl_pair_is_its_two_files_in_turn():
-    both = export(classic("exp"), "essl300", complete=True, command="make")
-    alone = [
-        export(classic("exp"), "essl300", stage=stage, command="make") for stage in ("vertex", "fragment")
-    ]
-    assert re.split(r"\n(?=#version)", both) == alone
+    both = export(classic("exp"), "essl300", complete=True)
+    alone = [export(classic("exp"), "essl300", stage=stage) for stage in ("vertex", "fragment")]
+    assert re.split(r"\n(?=#version)", both) == [re.sub(r" --stage \w+", "", text) for text in alone]
 
 
 def test_packing_a_fog_that_needs_another_snippet_raises():
