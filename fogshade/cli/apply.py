@@ -17,6 +17,7 @@ from ..files.depth import HOLES, MissingScale
 from ..files.disk import check_not_input
 from ..files.images import checked_suffix
 from ..fog import CURVE_FIELDS, Fog
+from .device_flag import add_device_flag
 from .fog_flags import add_fog_flags, chosen_fog, flag, numbers, visibility_fogs
 from .main import BAD_INPUT
 
@@ -37,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("-o", "--out", type=Path, required=True, help="the picture or folder to write")
     add("--factor", action="store_true", help="write the transmittance f instead of the picture")
-    add("--device", type=int, metavar="N", help="an OpenGL device from `fogshade doctor`")
+    add_device_flag(add)
     add_fog_flags(parser, several=True)
 
     add = parser.add_argument_group("depth").add_argument

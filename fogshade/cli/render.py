@@ -15,6 +15,7 @@ from ..files.pixels import as_integer, as_rgb
 from ..job import MAX_SAMPLES, OUTPUTS
 from ..scenes import Scene
 from . import motion
+from .device_flag import add_device_flag
 from .fog_flags import color, flag
 from .scene_flags import add_scene_flags, chosen_scene
 
@@ -51,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--samples", type=int, metavar="N", help="per pixel; default: 4, or 1 past 8K")
     add("--dtype", choices=("uint8", "float32"), help="float32 makes a 16-bit PNG; default: by FILE")
-    add("--device", type=int, metavar="N", help="a number that `fogshade doctor` lists")
+    add_device_flag(add)
     motion.add_motion_flags(parser)
 
 

@@ -6,11 +6,12 @@ from contextlib import ExitStack
 
 from ..errors import ContextError, FogError
 from . import verify_shader
+from .device_flag import add_device_flag
 from .fog_flags import flag
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--device", type=int, metavar="N", help="an OpenGL device from `fogshade doctor`")
+    add_device_flag(parser.add_argument)
     verify_shader.add_arguments(parser)
 
 

@@ -1,6 +1,5 @@
 """Where pairs are fogged: on this machine's threads, or on a Dask cluster. Each process has one renderer."""
 
-import os
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,6 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from ..errors import FogError
+from ..gpu.cores import usable_cores
 from .recipe import Recipe
 
 MAX_THREADS = 16  # each holds one pair in memory
@@ -27,8 +27,7 @@ def local_workers(recipe: Recipe, threads: int | None, device: int | None) -> It
     """Codecs release the GIL, so one pair is decoded or encoded while another is on the GPU."""
     from ..gpu.renderer import Renderer
 
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    threads = threads or min(cores + 1, MAX_THREADS)
+    threads = threads or min(usable_cores() + 1, MAX_THREADS)
     with Renderer(device=device) as renderer:
         pool = ThreadPoolExecutor(threads, "fogshade")
         try:

@@ -1,12 +1,12 @@
 """Copies large arrays on several threads, since one cannot fill the memory bus."""
 
-import os
 import threading
 import weakref
 from queue import SimpleQueue
 
 import numpy as np
 
+from .cores import usable_cores
 from .tasks import Task, serve
 
 _BYTES_PER_THREAD = 1 << 20  # below this, waking a thread costs more than it saves
@@ -15,8 +15,7 @@ _MAX_THREADS = 8  # more only queue up for Python's lock
 
 class Copier:
     def __init__(self) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self._limit = min(cores, _MAX_THREADS)
+        self._limit = min(usable_cores(), _MAX_THREADS)
         self._tasks: SimpleQueue = SimpleQueue()
         self._threads: list[threading.Thread] = []
         self._lock = threading.Lock()

@@ -1,7 +1,4 @@
-"""Gives each of llvmpipe's workers a core of its own.
-
-They are woken together many times a frame, and Linux often queues them on one core while another idles.
-"""
+"""The cores that this process may use, and the spreading of llvmpipe's workers over them."""
 
 import os
 from collections.abc import Iterator
@@ -12,9 +9,16 @@ _NAME = "fogshade-gl"  # compute workers are not named, and so take the name of 
 _TASKS = Path("/proc/self/task")
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @contextmanager
 def spread_new_workers() -> Iterator[None]:
-    """Pins the workers that the block starts, if there is one for each core. It renames this thread."""
+    """Pins the workers that the block starts, if there is one for each core. It renames this thread.
+
+    They are woken together many times a frame, and Linux often queues them on one core while another idles.
+    """
     before = None
     with suppress(OSError):
         Path("/proc/thread-self/comm").write_text(_NAME)

@@ -32,11 +32,11 @@ def steps(
     for camera, fog in views:
         frame, shape = Frame(things, camera, fog, options, levels(options.dtype)), options.shape(camera)
         if mapped and shared:
-            refog = refog or _Refog(things, camera, options, mapped.software)
+            refog = refog or _Refog(things, camera, options, session.engine.software)
         if mapped and refog and refog.serves(fog):
             captured = captured or session.call(mapped.capture, replace(frame, fog=Fog("off"), surface=True))
             yield Step(partial(mapped.start_fog, captured, Fogging(fog, camera, backdrop=options)), shape)
-        elif mapped and (borrow or not mapped.software):
+        elif mapped and (borrow or not session.engine.software):
             yield Step(partial(mapped.start_frame, frame), shape)
         else:
             yield Step(partial(session.engine.render, frame, None, session.results.lease), shape)

@@ -28,14 +28,13 @@ class Source:
 
     color: Lease | None
     depth: Lease
-    staged: "Source | None" = None  # host buffers that are still to be copied here
-    pending: bool = False
+    staged: "Source | None" = None  # the host buffers that fill these, held until the GPU has read them
+    pending: bool = False  # that copy is still to be started
 
 
 class Mapped:
     def __init__(self, context: Context, engine: Engine) -> None:
         self._gl, self._engine = context.gl, engine
-        self.software = engine.software
         self._downloads: weakref.WeakSet[Buffer] = weakref.WeakSet()
 
         def download(size: int) -> Buffer:
@@ -71,7 +70,7 @@ class Mapped:
         host = self._source(self._up, depth.shape, color)
         pairs = [(np.asarray(to), given) for to, given in ((host.color, color), (host.depth, depth)) if to]
         copier.copy(*pairs)  # type: ignore[arg-type]
-        if self.software:
+        if self._engine.software:
             return host
         # A real GPU's shaders are slow to read across the bus, and its copy engines are fast.
         device = self._source(self._device, depth.shape, color)
@@ -106,7 +105,7 @@ class Mapped:
                     to.block.copy_from(given.block)
             source.pending = False
         result = _padded(self._down, like.shape, like.dtype)
-        written = result if self.software else _padded(self._device, like.shape, like.dtype)
+        written = result if self._engine.software else _padded(self._device, like.shape, like.dtype)
         self._dispatch(source, fogging, written)
         if written is not result:
             result.block.copy_from(written.block)

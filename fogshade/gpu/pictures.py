@@ -24,7 +24,7 @@ _Tile = tuple[slice, slice]
 def steps(
     session: Session, pairs: Iterator[Any], fogs: list[Fog], camera: Camera | None, output: str
 ) -> Iterator[Step]:
-    uploads = bool(session.mapped and not session.mapped.software)  # which keep the caller busy copying
+    uploads = bool(session.mapped and not session.engine.software)  # which keep the caller busy copying
     for pair in pairs:
         if not isinstance(pair, tuple | list) or len(pair) != 2:
             raise FogError(f"each pair must be (color, depth); got {type(pair).__name__}.")

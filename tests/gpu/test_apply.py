@@ -22,7 +22,7 @@ TOLERANCE = {"uint8": 1, "uint16": 1, "float32": 1e-5}  # a level of rounding; f
 def gpu(request):
     with Renderer(fast_paths=request.param != "plain") as opened:
         if request.param == "as on a GPU":
-            opened._session.mapped.software = opened._session.mapped._wraps_arrays = False
+            opened._session.engine.software = opened._session.mapped._wraps_arrays = False
         yield opened
 
 
