@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from fogshade import Renderer
-from fogshade.gpu.context import is_software
+from fogshade.gpu.gl.context import is_software
 
 from . import endurance, porter, processes, race, rows, wide
 

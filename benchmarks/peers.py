@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 
 from fogshade import Camera, Fog, Mesh
-from fogshade.gpu import egl
-from fogshade.gpu.cores import spread_new_workers
+from fogshade.gpu.gl import egl
 
 Draw = Callable[[Camera, Fog], np.ndarray]
 Apply = Callable[[np.ndarray, np.ndarray, Fog], np.ndarray]
@@ -85,16 +84,9 @@ def gl_fog(mesh: Mesh, size: tuple[int, int]) -> Draw:
     return draw
 
 
-def gl_fog_pinned(mesh: Mesh, size: tuple[int, int]) -> Draw:
-    """With llvmpipe's workers pinned to cores by fogshade's code, which shows how much of a lead is that."""
-    with spread_new_workers():
-        return gl_fog(mesh, size)
-
-
 def bare_draw(mesh: Mesh, size: tuple[int, int]) -> Callable[[Camera, Fog], None]:
     """A floor: the same triangles with no fog, and nothing read back."""
-    with spread_new_workers():
-        peer = FixedFunction(mesh, size)
+    peer = FixedFunction(mesh, size)
     peer.gl.glDisable(peer.gl.GL_FOG)
 
     def draw(camera: Camera, fog: Fog) -> None:

@@ -26,7 +26,7 @@ Work = Callable[[], Any]  # does a row's items, and returns the last picture or 
 class Contestant:
     name: str
     prepare: Callable[[], Work]  # picklable; it runs in the contestant's process
-    role: str = "peer"  # or "ours", "floor" or "aside": only peers count toward a target
+    role: str = "peer"  # or "ours" or "floor": only peers count toward a target
     same_pixels: bool = True
 
 

@@ -62,11 +62,9 @@ def _picture_stream() -> Work:
     return lambda: _last(renderer.apply_many(pairs, FOG, borrow=True))
 
 
-def _frame_peers(size: Size, software: bool) -> list[Contestant]:
-    pinned = Contestant("glFog with fogshade's pinning", partial(_frames, peers.gl_fog_pinned, size), "aside")
+def _frame_peers(size: Size) -> list[Contestant]:
     return [
         Contestant("glFog (PyOpenGL)", partial(_frames, peers.gl_fog, size)),
-        *[pinned] * software,
         Contestant("Panda3D", partial(_frames, peers.panda3d, size)),
         Contestant("pygfx, which has no fog", partial(_frames, peers.pygfx, size), same_pixels=False),
         Contestant("no fog, no read-back", partial(_frames, peers.bare_draw, size), "floor"),
@@ -96,16 +94,12 @@ def rows(software: bool) -> dict[str, Row]:
     sweeping = [Contestant("glFog (PyOpenGL)", partial(_sweep, peers.gl_fog))]
     small, streaming = (256, 256), 1 if software else 2
     return {
-        "frame": Row(
-            "One frame, 1080p", FRAMES, [ours(_frames, _render, FULL_HD), *_frame_peers(FULL_HD, software)]
-        ),
-        "small": Row(
-            "One frame, 256×256", FRAMES, [ours(_frames, _render, small), *_frame_peers(small, software)]
-        ),
+        "frame": Row("One frame, 1080p", FRAMES, [ours(_frames, _render, FULL_HD), *_frame_peers(FULL_HD)]),
+        "small": Row("One frame, 256×256", FRAMES, [ours(_frames, _render, small), *_frame_peers(small)]),
         "stream": Row(
             "A stream of frames, 1080p, borrowed",
             FRAMES,
-            [ours(_frame_stream, True), owned, *_frame_peers(FULL_HD, software)],
+            [ours(_frame_stream, True), owned, *_frame_peers(FULL_HD)],
             streaming,
         ),
         "fogs": Row(

@@ -16,9 +16,9 @@ _HOMES = {
     "PixelBlock": "mesh",
     "Renderer": "gpu.renderer",
     "Sun": "fog",
-    "devices": "gpu.context",
-    "export": "shading.exports",
-    "port": "legacy.porting",
+    "devices": "gpu.gl.context",
+    "export": "exporting.targets",
+    "port": "porting",
     "read_depth": "files.depth",
     "read_image": "files.images",
     "read_meshes": "files.meshes",
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from .camera import Camera as Camera
     from .errors import ContextError as ContextError
     from .errors import FogError as FogError
+    from .exporting.targets import export as export
     from .files.depth import read_depth as read_depth
     from .files.images import read_image as read_image
     from .files.images import write_image as write_image
@@ -44,12 +45,11 @@ if TYPE_CHECKING:
     from .fog import Fog as Fog
     from .fog import Height as Height
     from .fog import Sun as Sun
-    from .gpu.context import devices as devices
+    from .gpu.gl.context import devices as devices
     from .gpu.renderer import Renderer as Renderer
-    from .legacy.porting import port as port
     from .mesh import Mesh as Mesh
     from .mesh import PixelBlock as PixelBlock
-    from .shading.exports import export as export
+    from .porting import port as port
     from .shading.exports import uniform_layout as uniform_layout
     from .shading.variants import variant as variant
 

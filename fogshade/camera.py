@@ -9,7 +9,7 @@ import numpy as np
 
 from . import checks
 from .errors import FogError
-from .mesh import Drawables, bounding_sphere, frozen
+from .mesh import Drawables, ReadOnlyArrays, bounding_sphere, frozen
 
 MAX_SIDE = 16384  # the largest framebuffer of llvmpipe and of most GPUs
 
@@ -17,7 +17,7 @@ Size = tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)
-class Camera:
+class Camera(ReadOnlyArrays):
     """Eye space looks down -z, and clip space is OpenGL's."""
 
     size: Size  # (width, height) in pixels
@@ -161,3 +161,9 @@ def _look_at(eye: Any, target: Any, up: Any) -> np.ndarray:
     view[:3, :3] = right, np.cross(back, right), back
     view[:3, 3] = -view[:3, :3] @ eye
     return view
+
+
+def checked_camera(camera: Any) -> Camera:
+    if not isinstance(camera, Camera):
+        raise FogError(f"camera must be a fogshade.Camera; got {type(camera).__name__}.")
+    return camera

@@ -35,7 +35,8 @@ def positive(name: str, value: Any) -> float:
 
 
 def integer(name: str, value: Any, low: int, high: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+    is_whole = type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
+    if not (is_whole and low <= int(value) <= high):
         raise FogError(f"{name} must be a whole number from {low:,} to {high:,}; got {brief(value)}.")
     return int(value)
 

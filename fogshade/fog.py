@@ -8,6 +8,22 @@ from typing import Any, Literal, get_args
 
 from . import checks
 from .checks import Vec3
+from .declarations import (
+    About,
+    Choice,
+    Color,
+    Direction,
+    Need,
+    Number,
+    Part,
+    Span,
+    Uniform,
+    View,
+    check_fields,
+    declare,
+    declared,
+    from_members,
+)
 from .errors import FogError
 
 Mode = Literal["off", "linear", "exp", "exp2", "smoothstep"]
@@ -22,48 +38,90 @@ DISTANCES: tuple[Distance, ...] = get_args(Distance)
 SPACES: tuple[Space, ...] = get_args(Space)
 BLENDS: tuple[Blend, ...] = get_args(Blend)
 
-# The numbers that shape each mode's curve. A mode ignores the others.
-CURVE_FIELDS: dict[Mode, tuple[str, ...]] = {
-    "off": (),
-    "linear": ("start", "end"),
-    "exp": ("density",),
-    "exp2": ("density",),
-    "smoothstep": ("start", "end"),
-}
-
 JSON_VERSION = 1
 MAX_JSON_SIZE = 1 << 20  # a fog takes about 400 bytes
 MAX_SUN_BRIGHTNESS = 16.0  # room for HDR, while a colour in 0..255 is still caught
+
+
+_EXPONENTIAL, _RAMPS = ("exp", "exp2"), ("linear", "smoothstep")
+# float32 places a height to 1e-7 of itself. Past this many scale heights, that would show in f.
+_HIGH = 100
 
 
 @dataclass(frozen=True)
 class Height:
     """Air that thins by exp(-falloff * (y - base)), with y the world's up axis."""
 
-    falloff: float
-    base: float = 0.0
+    falloff: float = declare(
+        MISSING,
+        About(
+            Number(low=0),
+            "The air thins by exp(-falloff (y - base)).",
+            span=Span(0, 100, "1 / size", logarithmic=True),
+            suggested=3,
+            uniforms=(Uniform("float", "per scene unit"),),
+        ),
+    )
+    base: float = declare(
+        0.0,
+        About(
+            Number(),
+            "The height at which the air has the fog's own density.",
+            span=Span(-1, 1, "level"),
+            suggested=0,
+        ),
+    )
 
     def __post_init__(self) -> None:
-        vars(self).update(
-            falloff=checks.number("height falloff", self.falloff, low=0),
-            base=checks.number("height base", self.base),
-        )
+        check_fields(self, "height ")
+
+    def datum(self, view: View) -> float:
+        """The world y from which shaders measure the eye and the base: 0, unless both are far from it."""
+        is_high = min(abs(self.base), abs(view.position[1])) * self.falloff > _HIGH
+        return self.base if is_high else 0.0
 
 
 @dataclass(frozen=True)
 class Sun:
     """Adds color * max(dot(ray, direction), 0) ** exponent to the fog colour."""
 
-    direction: Vec3  # toward the sun, in world space, of any length
-    color: Vec3
-    exponent: float = 8.0
+    direction: Vec3 = declare(
+        MISSING,
+        About(
+            Direction(),
+            "Toward the sun, in world space.",
+            suggested=(0.3, 0.2, -1),
+            uniforms=(
+                Uniform(
+                    "vec3",
+                    "toward the sun, in eye space, of unit length",
+                    value=lambda direction, view: view.direction(direction),
+                    follows_camera=True,
+                ),
+            ),
+        ),
+    )
+    color: Vec3 = declare(
+        MISSING,
+        About(
+            Color(MAX_SUN_BRIGHTNESS),
+            "This colour is added to the fog's, toward the sun.",
+            suggested=(0.5, 0.4, 0.25),
+            uniforms=(Uniform("vec3"),),
+        ),
+    )
+    exponent: float = declare(
+        8.0,
+        About(
+            Number(positive=True),
+            "The larger, the tighter the glow.",
+            span=Span(1, 500, logarithmic=True),
+            uniforms=(Uniform("float"),),
+        ),
+    )
 
     def __post_init__(self) -> None:
-        vars(self).update(
-            direction=checks.direction("sun direction", self.direction),
-            color=checks.rgb("sun color", self.color, MAX_SUN_BRIGHTNESS),
-            exponent=checks.positive("sun exponent", self.exponent),
-        )
+        check_fields(self, "sun ")
 
 
 @dataclass(frozen=True)
@@ -73,40 +131,179 @@ class Fog:
     Change one with `dataclasses.replace`.
     """
 
-    mode: Mode = "exp"
-    density: float = 1.0  # exp: f = exp(-density d); exp2: f = exp(-(density d)²)
-    start: float = 0.0  # linear: f = (end - d) / (end - start); a step if they are equal
-    end: float = 1.0
-    color: Vec3 = (0.0, 0.0, 0.0)
-    index: float = 0.0  # colour-index rendering adds (1 - f) index
-    hint: Hint = "nicest"  # f per pixel, or per vertex
-    distance: Distance = "planar"
-    space: Space = "encoded"  # "linear" decodes sRGB, blends, and encodes
-    offset: float = 0.0  # fog begins this far along the ray
-    max_opacity: float = 1.0  # f never falls below 1 - max_opacity
-    height: Height | None = None
-    sun: Sun | None = None
-    cue_color: Vec3 | None = None  # replaces the surface colour, as IRIS GL depth cueing does
+    mode: Mode = declare(
+        "exp",
+        About(
+            Choice(MODES, {"gl_linear": "linear", "gl_exp": "exp", "gl_exp2": "exp2"}),
+            "The curve by which f falls with distance.",
+            modes=MODES,
+            uniforms=(Uniform("int"),),
+        ),
+    )
+    # exp: f = exp(-density d); exp2: f = exp(-(density d)²)
+    density: float = declare(
+        1.0,
+        About(
+            Number(low=0),
+            "Thickness per unit of distance. At 1 / density, 37% of the surface is left.",
+            modes=_EXPONENTIAL,
+            span=Span(0, 50, "1 / reach", logarithmic=True),
+            uniforms=(Uniform("float", "per scene unit"),),
+        ),
+    )
+    # linear: f = (end - d) / (end - start); a step if they are equal
+    start: float = declare(
+        0.0,
+        About(
+            Number(),
+            "The air is clear up to here.",
+            modes=_RAMPS,
+            span=Span(0, 2, "reach"),
+            uniforms=(Uniform("float", "clear air up to here"),),
+        ),
+    )
+    end: float = declare(
+        1.0,
+        About(
+            Number(),
+            "Nothing is seen from here on.",
+            modes=_RAMPS,
+            span=Span(0, 2, "reach"),
+            uniforms=(Uniform("float", "pure fog from here"),),
+        ),
+    )
+    color: Vec3 = declare(
+        (0.0, 0.0, 0.0),
+        About(
+            Color(),
+            "What surfaces fade to. It is also the background.",
+            affects="color",
+            modes=MODES,
+            uniforms=(Uniform("vec3"),),
+        ),
+    )
+    index: float = declare(
+        0.0,
+        About(
+            Number(),
+            "In colour-index mode, full fog adds this to the index.",
+            affects="index",
+            span=Span(0, 255),
+            uniforms=(Uniform("float", "added to a colour index in pure fog"),),
+        ),
+    )
+    hint: Hint = declare(
+        "nicest",
+        About(
+            Choice(HINTS, {"gl_nicest": "nicest", "gl_dont_care": "nicest", "gl_fastest": "fastest"}),
+            "nicest finds f at each pixel. fastest finds it at each vertex, and interpolates.",
+        ),
+    )
+    distance: Distance = declare(
+        "planar",
+        About(
+            Choice(DISTANCES),
+            "planar is depth, as in glFog. radial holds still as the camera turns. cylindrical leaves out"
+            " height. The others serve old APIs.",
+            uniforms=(
+                Uniform("int"),
+                Uniform(
+                    "vec3",
+                    "the world's up axis, in eye space",
+                    name="up",
+                    value=lambda _, view: view.up,
+                    follows_camera=True,
+                ),
+            ),
+            needs={"radial": ("ray",), "cylindrical": ("ray", "view"), "window_z": ("ray",)},
+        ),
+    )
+    space: Space = declare(
+        "encoded",
+        About(
+            Choice(SPACES),
+            "encoded blends the stored values, as old APIs do. linear decodes sRGB, and blends light.",
+            affects="color",
+            switch="FOG_IN_LINEAR_LIGHT",
+            probe="linear",
+        ),
+    )
+    offset: float = declare(
+        0.0,
+        About(
+            Number(low=0),
+            "The fog begins this far along the ray.",
+            span=Span(0, 1, "reach"),
+            uniforms=(Uniform("float", "fog begins this far along the ray"),),
+            switch="FOG_HAS_OFFSET",
+            tunable=True,
+            probe=2.0,
+        ),
+    )
+    max_opacity: float = declare(
+        1.0,
+        About(
+            Number(0, 1),
+            "f never falls below 1 minus this.",
+            span=Span(0, 1),
+            uniforms=(Uniform("float", "0..1"),),
+            switch="FOG_HAS_MAX_OPACITY",
+            tunable=True,
+            probe=0.7,
+        ),
+    )
+    height: Height | None = declare(
+        None,
+        About(
+            Part(Height),
+            "Air that thins as it rises.",
+            uniforms=(
+                Uniform(
+                    "float",
+                    "the camera's world y",
+                    name="eye_height",
+                    value=lambda height, view: view.position[1] - height.datum(view),
+                    follows_camera=True,
+                ),
+                Uniform(
+                    "float",
+                    "the world y at which the air has its full density",
+                    name="height_base",
+                    value=lambda height, view: height.base - height.datum(view),
+                ),
+            ),
+            switch="FOG_HAS_HEIGHT",
+            needs=("ray", "view", "sky"),
+            probe=Height(0.3, 0.5),
+        ),
+    )
+    sun: Sun | None = declare(
+        None,
+        About(
+            Part(Sun),
+            "A glow in the fog, toward the sun.",
+            affects="color",
+            switch="FOG_HAS_SUN",
+            needs=("ray", "view", "sky", "glow"),
+            probe=Sun((0.2, 0.1, -1), (0.5, 0.3, 0.1)),
+        ),
+    )
+    cue_color: Vec3 | None = declare(
+        None,
+        About(
+            Color(),
+            "Replaces every surface's colour, as IRIS GL's depth cueing does.",
+            affects="color",
+            modes=MODES,
+            suggested=(1, 1, 1),
+            uniforms=(Uniform("vec3", "replaces the surface colour"),),
+            switch="FOG_HAS_CUE_COLOR",
+            probe=(1, 0.9, 0.2),
+        ),
+    )
 
     def __post_init__(self) -> None:
-        for name, kind in (("height", Height), ("sun", Sun)):
-            value = getattr(self, name)
-            if value is not None and not isinstance(value, kind):
-                raise FogError(f"{name} must be a fogshade.{kind.__name__} or None; got {brief(value)}.")
-        vars(self).update(
-            mode=checks.choice("mode", self.mode, MODES),
-            density=checks.number("density", self.density, low=0),
-            start=checks.number("start", self.start),
-            end=checks.number("end", self.end),
-            color=checks.rgb("color", self.color),
-            index=checks.number("index", self.index),
-            hint=checks.choice("hint", self.hint, HINTS),
-            distance=checks.choice("distance", self.distance, DISTANCES),
-            space=checks.choice("space", self.space, SPACES),
-            offset=checks.number("offset", self.offset, low=0),
-            max_opacity=checks.number("max_opacity", self.max_opacity, 0, 1),
-            cue_color=None if self.cue_color is None else checks.rgb("cue_color", self.cue_color),
-        )
+        check_fields(self)
 
     @classmethod
     def linear(cls, start: float, end: float, **fields: Any) -> "Fog":
@@ -145,9 +342,8 @@ class Fog:
 
     def ignores(self, field: str) -> bool:
         """Whether this fog's mode makes no use of a field."""
-        if field in ("density", "start", "end"):
-            return field not in CURVE_FIELDS[self.mode]
-        return self.mode == "off" and field not in ("mode", "color", "cue_color")
+        modes = FIELDS[field].about.modes
+        return self.mode == "off" if modes is None else self.mode not in modes
 
     def __repr__(self) -> str:
         """Python that rebuilds this fog, leaving out the defaults."""
@@ -173,10 +369,23 @@ class Fog:
             version = members.pop("version", JSON_VERSION)
             if isinstance(version, bool) or version != JSON_VERSION:
                 raise FogError(f"this fogshade reads fog JSON version {JSON_VERSION}; got {brief(version)}.")
-            for name, kind in (("height", Height), ("sun", Sun)):
-                if members.get(name) is not None:
-                    members[name] = _build(kind, members[name])
-        return _build(cls, members)
+        return from_members(cls, members)
+
+
+FIELDS = declared(Fog)
+_SHAPING = {name: modes for name, field in FIELDS.items() if (modes := field.about.modes) and modes != MODES}
+# The fields that shape each mode's curve. A mode ignores the others.
+CURVE_FIELDS = {mode: tuple(name for name in _SHAPING if mode in _SHAPING[name]) for mode in MODES}
+_NEEDY = [field for field in FIELDS.values() if field.about.needs]
+
+
+def needing(fog: Fog, need: Need) -> list[str]:
+    """The fields for whose sake a fog has this need, in any mode."""
+    return [field.name for field in _NEEDY if need in field.needs(getattr(fog, field.name))]
+
+
+def needs(fog: Fog, need: Need) -> bool:
+    return fog.mode != "off" and bool(needing(fog, need))
 
 
 def checked_fog(value: Any) -> Fog:
@@ -195,15 +404,3 @@ def _members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise FogError(f"{brief(name)} is given twice")
         members[name] = value.strip().lower() if isinstance(value, str) else value
     return members
-
-
-def _build(kind: Any, members: Any) -> Any:
-    label = kind.__name__.lower()
-    if not isinstance(members, dict):
-        raise FogError(f"{label} must be a JSON object; got {brief(members)}.")
-    for name in members:
-        checks.choice(f"a field of {label}", name, [field.name for field in fields(kind)])
-    for field in fields(kind):
-        if field.default is MISSING and field.name not in members:
-            raise FogError(f"{label} needs {field.name}.")
-    return kind(**members)

@@ -65,8 +65,18 @@ def with_alpha(colors: np.ndarray) -> np.ndarray:
     return np.concatenate([colors, np.ones_like(colors[..., :1])], axis=-1)
 
 
+class ReadOnlyArrays:
+    """Keeps a value's arrays read-only in a deep or unpickled copy of it, where numpy would not."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        for value in state.values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class Mesh:
+class Mesh(ReadOnlyArrays):
     """Triangles, lines or points. Both faces are drawn. The arrays are copied, and read-only from then on."""
 
     positions: np.ndarray  # (N, 3), or homogeneous (N, 4)
@@ -159,7 +169,7 @@ def _texture(value: Any) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PixelBlock:
+class PixelBlock(ReadOnlyArrays):
     """glDrawPixels and glBitmap: an upright block of screen pixels, all fogged by one point's distance.
 
     Its lower left corner lands where `position` does. If that point is clipped, nothing is drawn.

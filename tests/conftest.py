@@ -1,19 +1,27 @@
 import pytest
-from hypothesis import settings
+from audit import audited_renderer, take_errors
+from hypothesis import HealthCheck, settings
 
 from fogshade.cli.main import main
 
-settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=60)
-settings.register_profile("long", deadline=None, database=None, max_examples=5000)
+# The examples of one test may share its `renderer`, which only checks for errors at the end.
+_COMMON = {"deadline": None, "database": None, "suppress_health_check": [HealthCheck.function_scoped_fixture]}
+settings.register_profile("quick", derandomize=True, max_examples=60, **_COMMON)
+settings.register_profile("long", max_examples=5000, **_COMMON)
 settings.load_profile("quick")
 
 
-@pytest.fixture(scope="session")
-def renderer():
-    from fogshade import Renderer
-
-    with Renderer() as opened:
+@pytest.fixture(scope="module")
+def _module_renderer():
+    with audited_renderer() as opened:
         yield opened
+
+
+@pytest.fixture
+def renderer(_module_renderer):
+    """It fails a test that causes an OpenGL error, and a module that leaks an OpenGL object."""
+    yield _module_renderer
+    assert take_errors(_module_renderer) == set()
 
 
 @pytest.fixture(scope="session")

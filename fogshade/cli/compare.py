@@ -7,7 +7,8 @@ from pathlib import Path
 from ..errors import FogError
 from ..files.disk import check_not_input
 from ..files.folders import find_files
-from ..files.images import SUFFIXES, read_image, write_image
+from ..files.images import SUFFIXES, read_picture, write_image
+from ..files.pixels import SRGB, converted
 from ..testing import FAILURES, TOLERANCE
 from ..testing.comparison import compare
 from .main import BAD_INPUT
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--outliers",
         type=float,
         metavar="N",
-        help="how many pixels may be further off: a count, or a share below 1 (default 0.001, at most 64)",
+        help="how many pixels may be further off: a count, or a share below 1 (default: a few, along edges)",
     )
     add("-o", "--out", type=Path, default=Path(FAILURES), help=f"folder for differences (default {FAILURES})")
 
@@ -73,7 +74,11 @@ def _own(args: argparse.Namespace, folder: Path) -> Path | None:
 
 
 def _compare(args: argparse.Namespace, expected: Path, actual: Path, name: Path) -> tuple[bool, str]:
-    result = compare(read_image(expected), read_image(actual), args.tolerance, args.outliers)
+    pictures = read_picture(expected), read_picture(actual)
+    # Two kinds of file meet in sRGB, whose levels the tolerance counts.
+    common = pictures[0][1] if pictures[0][1] == pictures[1][1] else SRGB
+    old, new = (converted(image, meaning, common) for image, meaning in pictures)
+    result = compare(old, new, args.tolerance, args.outliers, premultiplied=common.premultiplied)
     if result.passed or result.errors is None:
         return result.passed, str(result)
     path = args.out / f"{name}-diff.png"

@@ -3,7 +3,7 @@
 import argparse
 
 from ..errors import ContextError
-from . import interrupts
+from ..signals import deferred
 from .fog_flags import chosen_fog
 from .scene_flags import add_scene_flags, chosen_scene
 
@@ -24,8 +24,8 @@ def run(args: argparse.Namespace) -> int:
     with Viewer(scene, args.scene, fog, args.size or SIZE) as viewer:
         try:
             # In the middle of a frame, the panel's library may swallow an interrupt, or crash on it.
-            with interrupts.deferred() as interrupted:
-                viewer.run(until=interrupted)
+            with deferred() as signals:
+                viewer.run(until=lambda: bool(signals))
         finally:  # even Ctrl-C does not lose what was tuned
             print(viewer.controls.fog.to_json(), flush=True)
     return 0

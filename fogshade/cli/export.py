@@ -4,11 +4,11 @@ import argparse
 import sys
 from pathlib import Path
 
+from ..exporting.programs import STAGES
+from ..exporting.targets import TARGETS, export
 from ..files.disk import check_not_input, write_bytes
 from ..fog import BLENDS
-from ..shading.exports import TARGETS, export
-from ..shading.programs import STAGES
-from ..shading.snippets import DEPTH_BUFFERS
+from ..shading.exports import DEPTH_BUFFERS
 from .fog_flags import add_fog_flags, numbers, open_fog
 
 _STAGE_SUFFIXES = {".vert": "vertex", ".frag": "fragment"}

@@ -3,16 +3,20 @@
 import argparse
 import re
 import sys
-from dataclasses import asdict, fields, replace
+from collections.abc import Callable
+from dataclasses import MISSING, replace
 from pathlib import Path
 from typing import Any
 
+from ..declarations import Choice, Color, Direction, Effect, Field, Number, Part, leaves
 from ..errors import FogError
+from ..exporting.commands import flag
 from ..files.disk import read_whole, reading
-from ..fog import DISTANCES, HINTS, MAX_JSON_SIZE, MODES, SPACES, Fog, Height, Sun
+from ..fog import FIELDS, MAX_JSON_SIZE, MODES, Fog
 
-DEFAULT_SUN_COLOR = (0.5, 0.4, 0.25)
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')  # no source file begins so
+
+FogReader = Callable[[Path], tuple[Fog, dict[str, str]]]
 
 
 def numbers(text: str) -> tuple[float, ...]:
@@ -28,38 +32,50 @@ def color(text: str) -> str | tuple[float, ...]:
     return text if text.lstrip().startswith("#") else numbers(text)
 
 
-def flag(field: str) -> str:
-    return "--" + field.replace("_", "-")
-
-
 def add_fog_flags(parser: argparse.ArgumentParser, several: bool = False) -> None:
     """With `several`, --visibility takes a list, which `visibility_fogs` reads."""
     add = parser.add_argument_group("fog").add_argument
     add("--fog", type=Path, metavar="FILE", help="fog JSON or legacy source; the flags below override it")
-    add("--mode", type=str.lower, choices=MODES)
-    add("--density", type=float, metavar="D", help="for exp and exp2")
+    for field in leaves(Fog):
+        add(flag(field.path), help=_help(field), **_parsing(field))
     add(
         "--visibility",
         type=float,
         nargs="+" if several else 1,
         metavar="V",
-        help="set the density so that 5%% of the contrast is left at this distance",
+        help="Sets the density so that 5%% of the contrast is left at this distance.",
     )
-    add("--start", type=float, metavar="D", help="for linear and smoothstep: clear up to here")
-    add("--end", type=float, metavar="D", help="for linear and smoothstep: opaque from here")
-    add("--color", type=color, metavar="COLOR", help="'#8899aa', or R,G,B in 0..1")
-    add("--index", type=float, metavar="I", help="the fog's colour index")
-    add("--hint", type=str.lower, choices=HINTS, help="f per pixel, or per vertex")
-    add("--distance", type=str.lower, choices=DISTANCES, metavar="KIND", help=", ".join(DISTANCES))
-    add("--space", type=str.lower, choices=SPACES, help="blend stored values, or in linear light")
-    add("--offset", type=float, metavar="D", help="fog begins this far along the ray")
-    add("--max-opacity", type=float, metavar="A", help="f never falls below 1 - A")
-    add("--height-falloff", type=float, metavar="K", help="the air thins by exp(-K (y - base))")
-    add("--height-base", type=float, metavar="Y")
-    add("--sun-direction", type=numbers, metavar="X,Y,Z", help="toward the sun, in world space")
-    add("--sun-color", type=color, metavar="COLOR")
-    add("--sun-exponent", type=float, metavar="E")
-    add("--cue-color", type=color, metavar="COLOR", help="replaces the surface colour before fog")
+
+
+def _parsing(field: Field) -> dict[str, Any]:
+    match field.about.kind:
+        case Number():
+            return {"type": float, "metavar": "N"}
+        case Choice(options):
+            return {"type": str.lower, "choices": options, "metavar": field.name.upper()}
+        case Color():
+            return {"type": color, "metavar": "COLOR"}
+        case Direction():
+            return {"type": numbers, "metavar": "X,Y,Z"}
+    raise TypeError(f"no flag can spell {field.path}")
+
+
+def _help(field: Field) -> str:
+    kind, modes = field.about.kind, field.about.modes
+    sentences = [field.about.help]
+    if isinstance(kind, Choice):
+        sentences.append(f"One of {', '.join(kind.options)}.")
+    if isinstance(kind, Color):
+        sentences.append("As '#8899aa', or R,G,B in 0..1.")
+    if modes and modes != MODES:
+        sentences.append(f"For {' and '.join(modes)}.")
+    return " ".join(sentences).replace("%", "%%")
+
+
+def flags_affecting(*effects: Effect) -> list[str]:
+    """The names, as argparse stores them, of the flags that change these things alone."""
+    names = [field.path for field in leaves(Fog) if field.top.about.affects in effects]
+    return [*names, "fog", "visibility"] if "factor" in effects else names
 
 
 def read_fog_file(path: Path) -> tuple[Fog, dict[str, str]]:
@@ -71,7 +87,7 @@ def read_fog_file(path: Path) -> tuple[Fog, dict[str, str]]:
                 return Fog.from_json(data), {}
             except FogError as error:
                 raise FogError(f"{path}: {error}") from None
-        from ..legacy.porting import port_stream
+        from ..porting import port_stream
 
         result = port_stream(file, str(path))
     for note in result.notes:
@@ -82,19 +98,25 @@ def read_fog_file(path: Path) -> tuple[Fog, dict[str, str]]:
 
 
 def open_fog(
-    args: argparse.Namespace, default: Fog | None = None, any_mode: bool = False
+    args: argparse.Namespace,
+    default: Fog | None = None,
+    any_mode: bool = False,
+    read: FogReader = read_fog_file,
 ) -> tuple[Fog, dict[str, str]]:
     """The fog that the flags ask for, and the run-time fields of --fog that no flag settles.
 
     With `any_mode` the mode is chosen at run time, so every flag has an effect.
     """
-    base, unresolved = read_fog_file(args.fog) if args.fog else (default or Fog(), {})
-    given: dict[str, Any] = {field.name: getattr(args, field.name, None) for field in fields(Fog)}
-    given |= {"height": _part(args, Height, base.height), "sun": _part(args, Sun, base.sun)}
+    base, unresolved = read(args.fog) if args.fog else (default or Fog(), {})
+    given: dict[str, Any] = {
+        name: _part(args, field, getattr(base, name)) if field.members else getattr(args, name)
+        for name, field in FIELDS.items()
+    }
     given = {name: value for name, value in given.items() if value is not None}
     fog = replace(base, **given)
-    for name in () if any_mode or "mode" in unresolved.keys() - given else given:
-        _check_used(fog, name, flag(name) + ("-*" if name in ("height", "sun") else ""))
+    mode_is_open = any_mode or ("mode" in unresolved and "mode" not in given)
+    for name in () if mode_is_open else given:
+        _check_used(fog, name, flag(name) + ("-*" if FIELDS[name].members else ""))
     if args.visibility:
         if "density" in given:
             raise FogError("--visibility sets the density: give only one of them.")
@@ -104,9 +126,9 @@ def open_fog(
     return fog, {name: text for name, text in unresolved.items() if name not in given}
 
 
-def chosen_fog(args: argparse.Namespace, default: Fog | None = None) -> Fog:
+def chosen_fog(args: argparse.Namespace, default: Fog | None = None, read: FogReader = read_fog_file) -> Fog:
     """The fog that the flags ask for, with every number known."""
-    fog, unresolved = open_fog(args, default)
+    fog, unresolved = open_fog(args, default, read=read)
     if unresolved:
         unknown = ", ".join(f"{name} ({text})" for name, text in unresolved.items())
         raise FogError(
@@ -120,16 +142,19 @@ def visibility_fogs(args: argparse.Namespace, fog: Fog) -> list[Fog]:
     return [replace(fog, density=Fog.from_visibility(v, mode=fog.mode).density) for v in args.visibility]
 
 
-def _part(args: argparse.Namespace, kind: Any, current: Any) -> Any:
-    """A Height or a Sun from its flags, over the one that the fog has; None if no flag is given."""
-    prefix, names = kind.__name__.lower(), [field.name for field in fields(kind)]
-    given = {name: value for name in names if (value := getattr(args, f"{prefix}_{name}")) is not None}
+def _part(args: argparse.Namespace, field: Field, current: Any) -> Any:
+    """A part such as a Sun from its flags, over the one that the fog has; None if no flag is given."""
+    members = field.members
+    given = {each.name: value for each in members if (value := getattr(args, each.path)) is not None}
     if not given:
         return None
-    members = (asdict(current) if current else {"color": DEFAULT_SUN_COLOR} if kind is Sun else {}) | given
-    if names[0] not in members:
-        raise FogError(f"--{prefix}-{next(iter(given))} needs --{prefix}-{names[0]}.")
-    return kind(**members)
+    if current:
+        return replace(current, **given)
+    if members[0].name not in given:
+        raise FogError(f"{flag(f'{field.name}_{next(iter(given))}')} needs {flag(members[0].path)}.")
+    assert isinstance(field.about.kind, Part)
+    suggested = {each.name: each.about.suggested for each in members if each.default is MISSING}
+    return field.about.kind.type(**suggested | given)
 
 
 def _check_used(fog: Fog, field: str, spelled: str) -> None:

@@ -1,11 +1,10 @@
 """Ctrl-C, and being terminated or hung up on, which all end a command through KeyboardInterrupt."""
 
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 _received: list[int] = []
-_deferring: list[bool] = []
 
 
 def install() -> None:
@@ -17,8 +16,7 @@ def install() -> None:
 
 def _handle(number: int, frame: object) -> None:
     _received.append(number)
-    if not _deferring or len(_received) > 1:
-        raise KeyboardInterrupt
+    raise KeyboardInterrupt
 
 
 @contextmanager
@@ -30,15 +28,3 @@ def recognised() -> Iterator[None]:
         if _received:
             raise KeyboardInterrupt from None
         raise
-
-
-@contextmanager
-def deferred() -> Iterator[Callable[[], bool]]:
-    """Holds the first interrupt until the block ends, for a loop that asks whether one has come."""
-    _deferring.append(True)
-    try:
-        yield lambda: bool(_received)
-    finally:
-        _deferring.pop()
-    if _received:
-        raise KeyboardInterrupt

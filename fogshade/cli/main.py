@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 from .. import __version__
 from ..errors import ContextError, FogError
+from ..files import muting
 from . import interrupts
 
 COMMANDS = {
@@ -78,6 +79,7 @@ def _prepare_process() -> None:
         if getattr(sys, name) is None:  # it was closed before the start
             setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
     sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
+    muting.allow()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -7,16 +7,14 @@ import numpy as np
 
 from .. import checks
 from ..camera import Camera, Size
+from ..declarations import Number, leaves
 from ..errors import FogError
 from ..files.animation import MAX_FRAMES
 from ..fog import Fog
 from ..scenes import Scene
 from .fog_flags import chosen_fog, flag
 
-_SWEPT = (
-    *("density", "visibility", "start", "end", "index", "offset", "max_opacity"),
-    *("height_falloff", "height_base", "sun_exponent"),
-)
+_SWEPT = (*(field.path for field in leaves(Fog) if isinstance(field.about.kind, Number)), "visibility")
 
 
 def add_motion_flags(parser: argparse.ArgumentParser) -> None:

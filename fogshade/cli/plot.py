@@ -2,17 +2,28 @@
 
 import argparse
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from .. import plots
+from ..declarations import leaves
 from ..errors import FogError
 from ..files.disk import check_not_input
 from ..fog import CURVE_FIELDS, MODES, Fog
-from .fog_flags import add_fog_flags, chosen_fog, flag, visibility_fogs
+from .fog_flags import add_fog_flags, chosen_fog, flag, flags_affecting, read_fog_file, visibility_fogs
 
 _CLASSIC_MODES = ("linear", "exp", "exp2")
-_NOT_IN_A_CURVE = ("hint", "index", "sun_direction", "sun_color", "sun_exponent")
+# The strips under the curves show colours, but no vertex and no ray.
+_NOT_IN_A_CURVE = (
+    "hint",
+    *flags_affecting("index"),
+    *(
+        field.path
+        for field in leaves(Fog)
+        if field.top.about.affects == "color" and "ray" in field.top.about.needs
+    ),
+)
 # The field that each of these flags sets.
 _SHAPING = {"density": "density", "visibility": "density", "start": "start", "end": "end"}
 
@@ -51,10 +62,11 @@ def _fogs(args: argparse.Namespace, path: Path | None) -> Iterator[Fog]:
     shaped = path or any(getattr(args, name) is not None for name in _SHAPING)
     modes: Any = args.mode or ([None] if shaped else _CLASSIC_MODES)
     used = {field for mode in modes for field in CURVE_FIELDS.get(mode, ())}
+    read = cache(read_fog_file)  # a pipe can be read only once
     for mode in modes:
         # A number that only another of the modes uses is meant for that one.
         for_others = used.difference(CURVE_FIELDS.get(mode, ()))
         hidden = {name: None for name, field in _SHAPING.items() if field in for_others}
         own = argparse.Namespace(**vars(args) | hidden | {"fog": path, "mode": mode})
-        fog = chosen_fog(own)
+        fog = chosen_fog(own, read=read)
         yield from visibility_fogs(own, fog) if own.visibility else [fog]

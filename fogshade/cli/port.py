@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .. import checks
 from ..files.disk import check_not_input, write_bytes
-from ..legacy.porting import Ported, port_file, port_stream
+from ..porting import Ported, port_file, port_stream
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,20 +27,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.to not in ("summary", "report"):
-        from ..shading.exports import TARGETS
+        from ..exporting.targets import TARGETS
 
         checks.choice("--to", args.to, ("summary", "report", *TARGETS))
     result = port_stream(sys.stdin.buffer, "<stdin>") if args.file == "-" else port_file(args.file)
     count = len(result.details)
     if args.state is not None:
         result = Ported([result.details[checks.integer("--state", args.state, 1, count) - 1]], result.notes)
-    text = (
-        result.summary()
-        if args.to == "summary"
-        else _report(result)
-        if args.to == "report"
-        else _export(result, args.to)
-    )
+    if args.to == "summary":
+        text = result.summary()
+    elif args.to == "report":
+        text = _report(result)
+    else:
+        text = _export(result, args.to)
     if args.output:
         check_not_input(args.output, None if args.file == "-" else args.file)
         write_bytes(args.output, text.encode())
@@ -60,10 +59,10 @@ def _report(result: Ported) -> str:
 
 def _export(result: Ported, target: str) -> str:
     """In a shader, a run-time value stays a uniform. Elsewhere it has a stand-in, which is pointed out."""
-    from ..shading.exports import SHADER_TARGETS, export
+    from ..exporting.targets import TARGETS, export
 
     state = result.details[0]
-    if target in SHADER_TARGETS:
+    if "unresolved" in TARGETS[target].options:
         return export(state.fog, target, unresolved=state.unresolved)
     for name, expression in state.unresolved.items():
         print(

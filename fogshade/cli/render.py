@@ -10,33 +10,28 @@ from .. import checks
 from ..errors import FogError
 from ..files.animation import MAX_FPS, Animation
 from ..files.disk import check_not_input
-from ..files.images import FLOAT_SUFFIXES, checked_suffix, write_image
+from ..files.formats import BY_SUFFIX
+from ..files.images import as_stored, checked_suffix, write_image
 from ..files.pixels import as_integer, as_rgb
-from ..job import MAX_SAMPLES, OUTPUTS
+from ..options import MAX_SAMPLES, OUTPUTS
 from ..scenes import Scene
 from . import motion
 from .device_flag import add_device_flag
-from .fog_flags import color, flag
+from .fog_flags import color, flag, flags_affecting
 from .scene_flags import add_scene_flags, chosen_scene
 
 _MAP_SUFFIXES = (".exr", ".pfm", ".tif", ".tiff", ".npy")  # these hold any float, infinity too
-_FLOAT_ONLY_SUFFIXES = (".exr", ".hdr", ".pfm")
 
 _ANTIALIASED_PIXELS = 1 << 25  # 8K; with four samples, a larger float picture would not fit a framebuffer
 
-_SUN = ("sun_direction", "sun_color", "sun_exponent")
-_COLOR_FLAGS = ("space", "cue_color", *_SUN, "background", "samples", "dtype")
-_CURVE_FLAGS = (
-    *("fog", "mode", "density", "visibility", "start", "end", "hint", "distance"),
-    *("offset", "max_opacity", "height_falloff", "height_base"),
-)
+_COLOR_FLAGS = (*flags_affecting("color"), "background", "samples", "dtype")
 # The flags that would change nothing in each kind of picture.
 _UNUSED = {
-    "a colour picture": ("index",),
-    "a colour-index scene": _COLOR_FLAGS,
-    "the index map": ("color", *_COLOR_FLAGS),
-    "the factor map": ("color", "index", *_COLOR_FLAGS),
-    "the depth map": ("color", "index", *_COLOR_FLAGS, *_CURVE_FLAGS),
+    "a colour picture": flags_affecting("index"),
+    "a colour-index scene": [name for name in _COLOR_FLAGS if name != "color"],  # which its palette fades to
+    "the index map": _COLOR_FLAGS,
+    "the factor map": (*_COLOR_FLAGS, *flags_affecting("index")),
+    "the depth map": (*_COLOR_FLAGS, *flags_affecting("index", "factor")),
 }
 
 
@@ -75,7 +70,10 @@ def run(args: argparse.Namespace) -> int:
     from ..gpu.renderer import Renderer
 
     with Renderer(args.device) as renderer:
-        frames = (_fitted(frame, suffix) for frame in scene.render_many(renderer, cameras, fogs, **options))
+        frames = (
+            _fitted(frame, suffix, bool(args.map))
+            for frame in scene.render_many(renderer, cameras, fogs, **options)
+        )
         if not animation:
             write_image(args.output, next(frames))
             return 0
@@ -86,11 +84,11 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _fitted(frame: np.ndarray, suffix: str) -> np.ndarray:
-    """What the format can hold of a frame. A sun's glow may go past white."""
+def _fitted(frame: np.ndarray, suffix: str, is_map: bool) -> np.ndarray:
+    """A frame as the format stores it. A map is numbers, not colours."""
     if suffix in MAX_FPS:
         return as_rgb(as_integer(frame, np.uint8))
-    return frame if suffix in FLOAT_SUFFIXES or frame.dtype == np.uint8 else frame.clip(0, 1)
+    return frame if is_map else as_stored(f"frame{suffix}", frame)
 
 
 def _file(text: str) -> Path:
@@ -124,12 +122,15 @@ def _options(args: argparse.Namespace, suffix: str) -> dict[str, Any]:
         raise FogError(
             f"the {args.map} map goes past 1, so write {', '.join(_MAP_SUFFIXES)}; got {args.output}."
         )
+    format = BY_SUFFIX.get(suffix)  # none, for an animation
+    is_float_only = format and format.types == (np.float32,)
     options = {
         "output": args.map,
-        "dtype": args.dtype or ("float32" if suffix in _FLOAT_ONLY_SUFFIXES else None),
+        "dtype": args.dtype or ("float32" if is_float_only else None),
     }
     if args.background is not None:
-        options["background"] = checks.rgba("--background", args.background)
+        rgba = checks.rgba("--background", args.background)
+        options["background"] = rgba if format and format.alpha != "none" else rgba[:3]
     if args.samples is not None:
         options["samples"] = checks.integer("--samples", args.samples, 0, MAX_SAMPLES)
     elif args.size and args.size[0] * args.size[1] >= _ANTIALIASED_PIXELS:
@@ -138,9 +139,9 @@ def _options(args: argparse.Namespace, suffix: str) -> dict[str, Any]:
 
 
 def _check_used(args: argparse.Namespace, scene: Scene) -> None:
-    kind = (
-        f"the {args.map} map" if args.map else "a colour-index scene" if scene.indexed else "a colour picture"
-    )
+    kind = "a colour-index scene" if scene.indexed else "a colour picture"
+    if args.map:
+        kind = f"the {args.map} map"
     swept = motion.sweeps(args)
     for name in _UNUSED[kind]:
         if getattr(args, name) is not None or name in swept:

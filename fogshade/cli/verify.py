@@ -21,9 +21,9 @@ def run(args: argparse.Namespace) -> int:
     for name, value in vars(args).items():
         if name not in ("run", "argv", "device") and value not in (None, []):
             raise FogError(f"{flag(name)} has no effect without --shader: verify tries every fog.")
-    from ..gpu.driver import DriverFog
     from ..gpu.renderer import Renderer
     from ..testing import verification
+    from ..testing.fixed_function import DriverFog
 
     with ExitStack() as stack:
         renderer = stack.enter_context(Renderer(args.device))

@@ -2,24 +2,30 @@
 
 import errno
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from .. import checks
 from ..errors import FogError
 from ..files import images
 from ..files.depth import MissingScale
 from ..files.disk import SCRATCH_NAME, PathLike
+from ..files.formats import format_for
 from ..fog import Fog, checked_fog
-from .journal import Journal, stamp
+from .cluster import ClusterLost, cluster_workers
+from .journal import Journal, sole_use, spelled, stamp
 from .pairing import Pair, find_pairs
 from .recipe import Recipe
-from .workers import Workers, cluster_workers, local_workers
+from .workers import Workers, local_workers
 
 _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)  # later pairs would meet them too
+_KINDS = ("fogged picture", "factor map")
 
 
 @dataclass
@@ -38,6 +44,7 @@ class _Task(NamedTuple):
     pair: Pair
     outputs: dict[Path, Fog]
     origin: str  # all that an output depends on, apart from its fog
+    kind: str
 
 
 def fog_folders(
@@ -70,18 +77,24 @@ def fog_folders(
     suffix = format and images.checked_suffix(f"name.{format.lstrip('.')}")
 
     pairs, problems = find_pairs(color, depth)
-    summary, journal = Summary(len(pairs), problems=problems), Journal(out)
     names = [_output_name(pair.color.relative_to(color), suffix) for pair in pairs]
-    tasks = _plan(pairs, names, targets, recipe, journal, summary)
-    progress(summary)
-    if not tasks:
-        return summary
-    for folder in {path.parent for task in tasks for path in task.outputs}:
-        for scratch in folder.glob(SCRATCH_NAME.format("*")):  # what a killed run was writing
-            scratch.unlink(missing_ok=True)
-    pool = cluster_workers(recipe, scheduler, device) if scheduler else local_workers(recipe, threads, device)
-    with pool as workers:
-        for task, future in _finished(workers, iter(tasks)):
+    with ExitStack() as stack:
+        for folder in sorted({out, *targets}):
+            stack.enter_context(sole_use(folder))
+        summary, journal = Summary(len(pairs), problems=problems), Journal(out)
+        tasks = _plan(pairs, names, targets, recipe, journal, summary)
+        progress(summary)
+        if not tasks:
+            return summary
+        for folder in {path.parent for task in tasks for path in task.outputs}:
+            for scratch in folder.glob(SCRATCH_NAME.format("*")):  # what a killed run was writing
+                scratch.unlink(missing_ok=True)
+        pool = (
+            cluster_workers(recipe, scheduler, device)
+            if scheduler
+            else local_workers(recipe, threads, device)
+        )
+        for task, future in _finished(stack.enter_context(pool), iter(tasks)):
             _settle(task, future, journal, summary)
             progress(summary)
     return summary
@@ -112,18 +125,37 @@ def _plan(
     """The work that is left. Inputs are stamped before they are read, so one that changes is not done."""
     inputs = {path.resolve() for pair in pairs for path in pair}
     folders = {path.parent for path in inputs}
+    settings, kind = spelled(recipe).encode("ascii", "backslashreplace").decode(), _KINDS[recipe.factor]
     tasks = []
     for pair, name in zip(pairs, names, strict=True):
-        origin = ascii((recipe, [(path.name, stamp(path)) for path in pair]))
+        origin = f"({settings}, {[(path.name, stamp(path)) for path in pair]!a})"
         wanted = {folder / name: fog for folder, fog in targets.items()}
-        left = {path: fog for path, fog in wanted.items() if not journal.has(path, f"{fog!r}{origin}")}
+        left = {path: fog for path, fog in wanted.items() if not journal.has(path, f"{spelled(fog)}{origin}")}
         for path in left:
             if path.resolve() in inputs or (path.resolve().parent in folders and path.exists()):
                 raise FogError(f"the output {path} would replace an input. Choose another folder.")
+            if path.exists() and (found := _kind_of(path, pair, journal) or kind) != kind:
+                raise FogError(f"{path} is a {found}, which a {kind} would replace. Choose another folder.")
         if left:
-            tasks.append(_Task(pair, left, origin))
+            tasks.append(_Task(pair, left, origin, kind))
     summary.skipped = len(pairs) - len(tasks)
     return tasks
+
+
+def _kind_of(output: Path, pair: Pair, journal: Journal) -> str | None:
+    """By the record; or else by its pixels, since a picture keeps its channels and a map is grey and fine."""
+    for kind in _KINDS:
+        if journal.has(output, kind):
+            return kind
+    try:
+        existing, source = images.read_image(output), images.read_image(pair.color)
+    except FogError:
+        return None
+    if existing.ndim == 3 or source.ndim == 3:
+        has_grey = output.suffix.lower() not in (".hdr", ".webp")
+        return _KINDS[existing.ndim == 2] if has_grey else None
+    is_as_coarse = existing.dtype == source.dtype == np.uint8 and format_for(output).types[-1] != np.uint8
+    return _KINDS[0] if is_as_coarse else None
 
 
 def _finished(workers: Workers, tasks: Iterator[_Task]) -> Iterator[tuple[_Task, Future]]:
@@ -133,7 +165,7 @@ def _finished(workers: Workers, tasks: Iterator[_Task]) -> Iterator[tuple[_Task,
             running[workers.submit(task.pair, task.outputs)] = task
         if not running:
             return
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
+        for future in workers.first_done(running):
             yield running.pop(future), future
 
 
@@ -142,12 +174,14 @@ def _settle(task: _Task, future: Future, journal: Journal, summary: Summary) -> 
         holes = future.result()
     except FogError as error:
         hopeless = isinstance(error, MissingScale) and not summary.fogged + summary.skipped
-        if hopeless or getattr(error.__context__, "errno", None) in _DISK_ERRORS:
+        is_disk_full = getattr(error.__context__, "errno", None) in _DISK_ERRORS
+        if hopeless or is_disk_full or isinstance(error, ClusterLost):
             raise
         summary.failed += 1
         summary.problems.append(str(error))
         return
     for path, fog in task.outputs.items():
-        journal.add(path, f"{fog!r}{task.origin}")
+        journal.add(path, f"{spelled(fog)}{task.origin}")
+        journal.add(path, task.kind)
     summary.fogged += 1
     summary.holes += (holes - summary.holes) / summary.fogged

@@ -2,14 +2,54 @@
 
 Each line is a digest of one output's settings and of the state on disk of its two inputs and of itself. If
 any of them changes, or the line was never written, the digest is not found and the output is made again.
+A second line says whether that output is a picture or a factor map.
 """
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields, is_dataclass
 from pathlib import Path
+from typing import Any
 
-from .. import __version__
+from ..errors import FogError
 
-NAME = ".fogshade-done"
+NAME, LOCK_NAME = ".fogshade-done", ".fogshade-lock"
+
+# Version 1 of the record: a tag, and how many fields of each value it always spells out. Any later field
+# counts only where it is not at its default, so that a finished data set stays finished.
+_TAG = "0.1.0"
+_ALWAYS_SPELLED = {"Recipe": 3, "DepthFormat": 5, "Lens": 4, "Fog": 1, "Height": 2, "Sun": 3}
+
+
+def spelled(value: Any) -> str:
+    """Settings as the record has them."""
+    if not is_dataclass(value):
+        return repr(value)
+    name = type(value).__name__
+    shown = [
+        f"{field.name}={spelled(getattr(value, field.name))}"
+        for at, field in enumerate(fields(value))
+        if at < _ALWAYS_SPELLED.get(name, 0) or getattr(value, field.name) != field.default
+    ]
+    return f"{name}({', '.join(shown)})"
+
+
+@contextmanager
+def sole_use(folder: Path) -> Iterator[None]:
+    """Refuses a folder that another run is writing. The system frees the lock of one that is killed."""
+    from filelock import FileLock, Timeout
+
+    try:
+        held = FileLock(folder / LOCK_NAME, timeout=0).acquire()
+    except Timeout:
+        raise FogError(
+            f"another run is writing into {folder}. Let it end, or choose another folder."
+        ) from None
+    except OSError as error:
+        raise FogError(f"cannot write into {folder}: {error.strerror}.") from None
+    with held:
+        yield
 
 
 def stamp(path: Path) -> tuple[int, ...] | None:
@@ -35,5 +75,5 @@ class Journal:
             file.write(b"\n" + self._digest(output, origin))  # a torn line spoils only itself
 
     def _digest(self, output: Path, origin: str) -> bytes:
-        text = ascii((__version__, output.relative_to(self._folder).as_posix(), stamp(output), origin))
+        text = ascii((_TAG, output.relative_to(self._folder).as_posix(), stamp(output), origin))
         return hashlib.blake2b(text.encode(), digest_size=16).hexdigest().encode()

@@ -12,13 +12,11 @@ from .. import checks
 from ..camera import Camera, Size
 from ..errors import FogError
 from ..files.depth import DepthFormat
-from ..files.images import FLOAT_SUFFIXES, read_image, write_image
-from ..files.pixels import as_float, linear_from_srgb, srgb_from_linear
-from ..fog import MAX_SUN_BRIGHTNESS, Fog
-from ..job import needs_ray
+from ..files.formats import format_for
+from ..files.images import read_picture, write_image, write_picture
+from ..files.pixels import Meaning, linear_from_srgb
+from ..fog import MAX_SUN_BRIGHTNESS, Fog, needs
 from .pairing import Pair
-
-_LINEAR_SUFFIXES = (".exr", ".hdr", ".pfm")
 
 
 @dataclass(frozen=True)
@@ -58,7 +56,7 @@ class Recipe:
     def check(self, fog: Fog) -> None:
         if fog.distance in ("window_z", "coord", "signed") and fog.mode != "off":
             raise FogError(f"a depth file gives no {fog.distance} distance. Use --distance planar or radial.")
-        if needs_ray(fog) and not self.lens:
+        if needs(fog, "ray") and not self.lens:
             raise FogError(
                 "height, sun, radial and cylindrical fog need the camera that took the picture. "
                 "Pass --intrinsics FX,FY,CX,CY or --fov-y DEGREES."
@@ -66,63 +64,42 @@ class Recipe:
 
     def run(self, renderer: Any, pair: Pair, outputs: Mapping[Path, Fog]) -> float:
         """Writes the pair in each fog. Returns the share of its depth that was holes."""
-        color, (depth, holes) = read_image(pair.color), self.depth.read(pair.depth)
-        (height, width), floats = color.shape[:2], color.dtype.kind == "f"
+        (color, meaning), (depth, holes) = read_picture(pair.color), self.depth.read(pair.depth)
+        height, width = color.shape[:2]
         if depth.shape != (height, width):
             raise FogError(
                 f"{pair.color} is {width}×{height} and {pair.depth} is {depth.shape[1]}×{depth.shape[0]}. "
                 "Depth must be registered to the picture, at the same size."
             )
-        if floats and not np.isfinite(color).all():
-            raise FogError(
-                f"{pair.color} has {np.count_nonzero(~np.isfinite(color)):,} values that are not finite."
-            )
         camera = self.lens.camera((width, height)) if self.lens else None
         for path, fog in outputs.items():
             if self.factor:
-                result = renderer.apply(color, depth, fog, camera, output="factor")
-            else:
-                source = _Storage.of(pair.color, floats)
-                target = _Storage.of(path, source.linear)
-                result = _fogged(renderer, color, depth, fog, camera, source, target)
-            write_image(path, result)
+                write_image(path, renderer.apply(color, depth, fog, camera, output="factor"))
+                continue
+            format = format_for(path)
+            stays_light = format.meaning(format.stored_type(color.dtype)).linear
+            is_srgb_fog = meaning.linear and (fog.space == "linear" or not stays_light)
+            write_picture(
+                path,
+                _fogged(renderer, color, depth, _decoded(fog) if is_srgb_fog else fog, camera, meaning),
+                meaning,
+            )
         return holes
 
 
-@dataclass(frozen=True)
-class _Storage:
-    """What a file's values mean, by the custom of its format."""
-
-    linear: bool  # light, not sRGB
-    premultiplied: bool
-    bounded: bool  # to 0..1
-
-    @classmethod
-    def of(cls, path: Path, floats: bool) -> "_Storage":
-        suffix = path.suffix.lower()
-        linear = suffix in _LINEAR_SUFFIXES or (floats and suffix in (".tif", ".tiff"))
-        return cls(linear, suffix == ".exr", suffix not in FLOAT_SUFFIXES)
-
-
 def _fogged(
-    renderer: Any,
-    color: np.ndarray,
-    depth: np.ndarray,
-    fog: Fog,
-    camera: Any,
-    source: _Storage,
-    target: _Storage,
+    renderer: Any, color: np.ndarray, depth: np.ndarray, fog: Fog, camera: Camera | None, meaning: Meaning
 ) -> np.ndarray:
-    if source.linear and (fog.space == "linear" or not target.linear):
-        fog = _decoded(fog)
-    result = renderer.apply(color, depth, fog, camera)
-    alpha = as_float(color[..., 3:]) if color.shape[2:] == (4,) else None
-    if source.premultiplied and alpha is not None and alpha.min() < 1:
+    """Under the picture's own meaning. A value that is not finite stays, unless the fog hides it wholly."""
+    odd = ~np.isfinite(color) if color.dtype.kind == "f" else np.False_
+    result = renderer.apply(np.where(odd, 0, color) if odd.any() else color, depth, fog, camera)
+    if meaning.premultiplied and color.shape[2:] == (4,) and (alpha := color[..., 3:]).min() < 1:
         # Fog's own light counts only as far as the pixel is covered.
         result[..., :3] -= (1 - alpha) * renderer.apply(np.zeros_like(color[..., :3]), depth, fog, camera)
-    if (source.linear, source.premultiplied) != (target.linear, target.premultiplied):
-        result = _converted(as_float(result), source, target)
-    return result.clip(0, 1) if target.bounded and result.dtype.kind == "f" else result
+    if odd.any():
+        shows = renderer.apply(color, depth, fog, camera, output="factor") > 0
+        np.copyto(result, color, where=odd & (shows[..., None] if color.ndim == 3 else shows))
+    return result
 
 
 def _decoded(fog: Fog) -> Fog:
@@ -135,14 +112,3 @@ def _decoded(fog: Fog) -> Fog:
         glow = linear_from_srgb(np.add(fog.color, fog.sun.color)) - color
         changes["sun"] = replace(fog.sun, color=glow.clip(0, MAX_SUN_BRIGHTNESS))
     return replace(fog, **changes)
-
-
-def _converted(image: np.ndarray, source: _Storage, target: _Storage) -> np.ndarray:
-    values, alpha = (image[..., :3], image[..., 3:]) if image.shape[2:] == (4,) else (image, np.float32(1))
-    if source.premultiplied:
-        values /= np.where(alpha > 0, alpha, 1)
-    if source.linear != target.linear:
-        values[...] = linear_from_srgb(values) if target.linear else srgb_from_linear(values)
-    if target.premultiplied:
-        values *= alpha
-    return image

@@ -97,7 +97,8 @@ class Animation:
     def _mp4(self, scratch: Path, frames: Iterable[np.ndarray]) -> None:
         source = f"-f rawvideo -pix_fmt rgb24 -s {self.size[0]}x{self.size[1]} -r {self.fps} -i pipe:0"
         # Players mostly assume Rec. 709, and ffmpeg's own choice of Rec. 601 would shift the fog's hue.
-        colors = "-vf scale=out_color_matrix=bt709 -colorspace bt709 -pix_fmt yuv420p"
+        tags = "setparams=color_primaries=bt709:color_trc=iec61966-2-1:colorspace=bt709:range=tv"
+        colors = f"-vf scale=out_color_matrix=bt709,format=yuv420p,{tags}"
         options = (
             f"-y -v error {source} {colors} -c:v libx264 -preset fast -crf 18 -movflags +faststart -f mp4"
         )

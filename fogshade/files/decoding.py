@@ -1,11 +1,11 @@
-"""From a file's bytes to its stored values. The content tells the format, whatever the file is called."""
+"""From a file's bytes to its stored values, and what its header says of them. Libraries load on first use."""
 
 import io
 import logging
 import math
 import re
 import struct
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,9 @@ MAX_PIXELS = MAX_SIDE**2
 MAX_FILE_SIZE = 16 * MAX_PIXELS + (1 << 20)  # that many float RGBA pixels, and a header
 EXR_MAGIC = b"\x76\x2f\x31\x01"
 
-# PFM, and PGM or PPM with more than 8 bits: a few words, then raw values.
-_RAW_HEADER = re.compile(rb"P([Ff56])" + rb"(?:\s|#[^\n]*\n)+([-+.\deE]+)" * 3 + rb"\r?\s")
+# PFM, PGM and PPM: a few words, then the values.
+_NETPBM_HEADER = re.compile(rb"P([Ff2356])" + rb"(?:\s|#[^\n]*\n)+([-+.\deE]+)" * 3 + rb"\r?\s")
+_ORIENTATION = 274  # the tag, in TIFF and EXIF alike
 
 # These log remarks on metadata that is not used here, such as colour profiles. Real faults are raised.
 for _library in ("imagecodecs", "tifffile"):
@@ -30,51 +31,64 @@ def check_size(*shape: int) -> None:
         raise FogError(f"a picture may have {MAX_PIXELS:,} pixels; this one has shape {shape}.")
 
 
-def decode(data: bytes) -> np.ndarray:
-    """Each decoder is imported on first use."""
-    if data.startswith(b"\x89PNG"):
-        return _png(data)
-    if data.startswith((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")):
-        return _tiff(data)
-    if data.startswith(EXR_MAGIC):
-        from . import exr
-
-        return exr.color(exr.read_channels(data))
-    if data.startswith(b"#?"):
-        return _radiance(data)
-    if data.startswith(b"\x93NUMPY"):
-        return npy(io.BytesIO(data))
-    if (header := _RAW_HEADER.match(data)) and (header[1] in b"Ff" or int(header[4]) > 255):
-        return _raw(data, header)
-    return _pillow(data)
+class Decoded(NamedTuple):
+    values: np.ndarray
+    white: int | None = None  # where it is not the largest value of an integer type
+    premultiplied: bool = False  # against its format's custom
+    orientation: int = 1  # as EXIF numbers them
 
 
-def _png(data: bytes) -> np.ndarray:
+def png(data: bytes) -> Decoded:
     import imagecodecs  # Pillow reads 16-bit RGB as 8-bit
 
     check_size(*struct.unpack_from(">II", data, 16)[::-1])
-    return imagecodecs.png_decode(data)
+    values, orientation = imagecodecs.png_decode(data), 1
+    if any(mark in data for mark in (b"eXIf", b"Raw profile type exif", b"tiff:Orientation")):
+        from PIL import PngImagePlugin
+
+        orientation = PngImagePlugin.PngImageFile(io.BytesIO(data)).getexif().get(_ORIENTATION, 1)
+    return Decoded(values, orientation=orientation)
 
 
-def _tiff(data: bytes) -> np.ndarray:
+def tiff(data: bytes) -> Decoded:
     import tifffile
 
     with tifffile.TiffFile(io.BytesIO(data)) as file:
         page = file.pages.first
         if page.photometric not in (tifffile.PHOTOMETRIC.MINISBLACK, tifffile.PHOTOMETRIC.RGB):
-            return _pillow(data)  # palettes, CMYK and the like
+            return pillow(data)  # palettes, CMYK and the like
         check_size(page.imagelength, page.imagewidth, page.imagedepth * page.samplesperpixel)
-        return np.moveaxis(page.asarray(), 0, -1) if page.axes[0] == "S" else page.asarray()
+        values = np.moveaxis(page.asarray(), 0, -1) if page.axes[0] == "S" else page.asarray()
+        is_narrow = values.dtype.kind in "ub" and page.bitspersample in range(8 * values.itemsize)
+        return Decoded(
+            values.view(np.uint8) if values.dtype == bool else values,
+            (1 << page.bitspersample) - 1 if is_narrow else None,
+            tifffile.EXTRASAMPLE.ASSOCALPHA in page.extrasamples,
+            int(page.tags.valueof(_ORIENTATION, 1)),
+        )
 
 
-def _radiance(data: bytes) -> np.ndarray:
+def openexr(data: bytes) -> Decoded:
+    from . import exr
+
+    return Decoded(exr.color(exr.read_channels(data)))
+
+
+def radiance(data: bytes) -> Decoded:
     import imagecodecs
 
-    size = re.search(rb"\n-Y (\d+) \+X (\d+)", data)
+    size = re.search(rb"\n([-+][XY]) (\d+) ([-+][XY]) (\d+)", data)
     if not size:
         raise ValueError("the header gives no size")
-    check_size(*map(int, size.groups()))
-    return imagecodecs.rgbe_decode(data)
+    check_size(int(size[2]), int(size[4]))
+    # The header names the two axes in the order of the stored values. The decoder knows only the usual one.
+    orders = (b"-Y+X", b"-Y-X", b"+Y-X", b"+Y+X", b"+X-Y", b"-X-Y", b"-X+Y", b"+X+Y")
+    usual = b"%s\n-Y %s +X %s%s" % (data[: size.start()], size[2], size[4], data[size.end() :])
+    return Decoded(imagecodecs.rgbe_decode(usual), orientation=orders.index(size[1] + size[3]) + 1)
+
+
+def numpy(data: bytes) -> Decoded:
+    return Decoded(npy(io.BytesIO(data)))
 
 
 def npy(stream: Any) -> np.ndarray:
@@ -88,17 +102,28 @@ def npy(stream: Any) -> np.ndarray:
     return np.lib.format.read_array(stream, allow_pickle=False)
 
 
-def _raw(data: bytes, header: re.Match[bytes]) -> np.ndarray:
-    shape = int(header[3]), int(header[2]), 3 if header[1] in b"F6" else 1
+def netpbm(data: bytes) -> Decoded:
+    header = _NETPBM_HEADER.match(data)
+    if not header:
+        raise ValueError("the header gives no size")
+    shape = int(header[3]), int(header[2]), 3 if header[1] in b"F36" else 1
     check_size(*shape)
-    floats = header[1] in b"Ff"
-    dtype = ("<f4" if float(header[4]) < 0 else ">f4") if floats else ">u2"
-    values = np.frombuffer(data, dtype, math.prod(shape), header.end()).reshape(shape)
-    return (values[::-1] if floats else values).copy()  # PFM's first row is the bottom one
+    if header[1] in b"Ff":
+        floats = np.frombuffer(data, "<f4" if float(header[4]) < 0 else ">f4", math.prod(shape), header.end())
+        return Decoded(floats.reshape(shape)[::-1].copy())  # its first row is the bottom one
+    white = int(header[4])
+    dtype = np.dtype("u1" if white < 256 else ">u2")
+    if header[1] in b"23":
+        values = np.array(re.sub(rb"#.*", b"", data[header.end() :]).split()[: math.prod(shape)]).astype(int)
+    else:
+        values = np.frombuffer(data, dtype, math.prod(shape), header.end())
+    if not 0 < white < 1 << 16 or values.min() < 0 or values.max() > white:
+        raise ValueError(f"its values do not lie between 0 and its maxval, {white}")
+    return Decoded(values.astype(dtype).reshape(shape), white)
 
 
-def _pillow(data: bytes) -> np.ndarray:
-    from PIL import Image, ImageOps, UnidentifiedImageError
+def pillow(data: bytes) -> Decoded:
+    from PIL import Image, UnidentifiedImageError
 
     try:
         image = Image.open(io.BytesIO(data), formats=("JPEG", "WEBP", "BMP", "GIF", "PPM", "TIFF", "TGA"))
@@ -106,7 +131,10 @@ def _pillow(data: bytes) -> np.ndarray:
         raise ValueError(
             "it is none of PNG, JPEG, TIFF, EXR, HDR, PFM, NPY, WebP, BMP, GIF, PPM or TGA"
         ) from None
-    ImageOps.exif_transpose(image, in_place=True)
+    image.load()  # which turns a TIFF upright, and drops its tag
+    orientation = image.getexif().get(_ORIENTATION, 1)
     if image.mode in ("L", "RGB", "RGBA", "I", "I;16", "I;16B", "F"):
-        return np.array(image)
-    return np.array(image.convert("RGBA" if image.has_transparency_data else "RGB"))
+        return Decoded(np.array(image), orientation=orientation)
+    return Decoded(
+        np.array(image.convert("RGBA" if image.has_transparency_data else "RGB")), orientation=orientation
+    )

@@ -10,8 +10,9 @@ import numpy as np
 from .. import checks
 from ..depth import fill_holes, find_holes, from_buffer, from_disparity
 from ..errors import FogError
-from .decoding import EXR_MAGIC, MAX_FILE_SIZE, decode, npy
+from .decoding import EXR_MAGIC, MAX_FILE_SIZE, npy
 from .disk import PathLike, parsing, read_bytes
+from .formats import decode
 
 Holes = Literal["fill", "far"]
 HOLES = ("fill", "far")
@@ -109,7 +110,7 @@ def _read_stored(path: PathLike, channel: str | None) -> np.ndarray:
             return _one_channel(_exr(data, channel))
         if channel is not None:
             raise FogError(f"only EXR and NPZ files have named channels; got channel {channel!r}.")
-        return _one_channel(decode(data))
+        return _one_channel(decode(data)[1].values)
 
 
 def _npz(data: bytes, channel: str | None) -> np.ndarray:

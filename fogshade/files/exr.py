@@ -8,15 +8,19 @@ import OpenEXR
 
 from ..errors import FogError
 from .decoding import check_size
+from .muting import muted
 
 _TILED, _DEEP, _MULTIPART = 0x200, 0x800, 0x1000  # flags in the version field
 
 
+@muted()
 def read_channels(data: bytes) -> dict[str, np.ndarray]:
     """Every channel by name, over the display window. Pixels outside the data window are 0."""
     _check_whole(data)
     headers = OpenEXR.File(io.BytesIO(data), header_only=True)
     for part in headers.parts:
+        if any(channel.xSampling * channel.ySampling > 1 for channel in part.header["channels"]):
+            raise FogError("it has subsampled channels, as luminance and chroma files do. Save it as RGB.")
         for low, high in (part.header["dataWindow"], part.header["displayWindow"]):
             check_size(*(int(high[axis]) - int(low[axis]) + 1 for axis in (1, 0)))
     file = OpenEXR.File(io.BytesIO(data), separate_channels=True)

@@ -1,11 +1,19 @@
 """Conversions between the ways a picture's values are stored. Alpha is the last of four channels."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..errors import FogError
 from ..mesh import as_array
+
+
+class Meaning(NamedTuple):
+    linear: bool  # light, not sRGB
+    premultiplied: bool
+
+
+SRGB = Meaning(linear=False, premultiplied=False)  # as the renderer's pictures are
 
 
 def checked_image(name: str, value: Any) -> np.ndarray:
@@ -30,7 +38,35 @@ def as_float(image: np.ndarray) -> np.ndarray:
 def as_integer(image: np.ndarray, dtype: Any) -> np.ndarray:
     if image.dtype == dtype:
         return image
-    return np.rint(as_float(image).clip(0, 1) * np.iinfo(dtype).max).astype(dtype)
+    return np.rint(np.fmin(np.fmax(as_float(image), 0), 1) * np.iinfo(dtype).max).astype(dtype)  # NaN is 0
+
+
+def as_type(image: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    return as_float(image) if dtype.kind == "f" else as_integer(image, dtype)
+
+
+def widened(image: np.ndarray, white: int) -> np.ndarray:
+    """Integers from 0 to `white`, spread over their whole type."""
+    if white == np.iinfo(image.dtype).max:
+        return image
+    return as_integer(image / np.float32(white), image.dtype)
+
+
+def converted(image: np.ndarray, source: Meaning, target: Meaning) -> np.ndarray:
+    """The same picture under another meaning: as floats, unless nothing changes."""
+    has_alpha = image.shape[2:] == (4,)
+    if source == target or (source.linear == target.linear and not has_alpha):
+        return image
+    image = np.array(as_float(image))
+    values, alpha = (image[..., :3], image[..., 3:]) if has_alpha else (image, np.float32(1))
+    with np.errstate(invalid="ignore", over="ignore"):
+        if source.premultiplied:
+            values /= np.where(alpha > 0, alpha, 1)
+        if source.linear != target.linear:
+            values[...] = linear_from_srgb(values) if target.linear else srgb_from_linear(values)
+        if target.premultiplied:
+            values *= alpha
+    return image
 
 
 def as_rgb(image: np.ndarray) -> np.ndarray:

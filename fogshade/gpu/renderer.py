@@ -1,20 +1,27 @@
-"""The renderer's public face: it checks arguments, and hands the work to its session."""
+"""The renderer's public face: it checks arguments, and hands the work to its engine."""
 
-from collections.abc import Iterable, Iterator, Sized
-from typing import Any
+import weakref
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Any, Literal
 
 import moderngl
 import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
 
-from .. import job
-from ..camera import Camera
+from ..camera import Camera, checked_camera
 from ..errors import ContextError, FogError
 from ..fog import Fog, checked_fog
 from ..mesh import Drawables, drawables
-from . import frames, pictures
-from .mesh_pass import Frame
-from .programs import levels
-from .session import Session
+from ..options import ColorLike, Options, Output, VectorLike, check_out
+from .engine import Engine
+from .gl.context import Context
+from .gl.host import HostContext
+from .passes.frame import Frame
+from .streaming.apply_steps import apply_steps
+from .streaming.render_steps import render_steps
+from .streaming.streams import in_turn
 
 
 class Renderer:
@@ -36,77 +43,124 @@ class Renderer:
     ) -> None:
         if ctx is not None and (device is not None or not isinstance(ctx, moderngl.Context)):
             raise FogError("ctx must be a moderngl context, and then there is no device to choose.")
-        self._session, self._hosted = Session(device, ctx, tunable, fast_paths), ctx is not None
-        self.driver: str = self._session.engine.driver
-        self.max_samples: int = self._session.engine.targets.max_samples
+        self._context = Context(device) if ctx is None else HostContext(ctx)
+        self._engine = self._context.call(Engine, self._context, tunable, fast_paths)
+        self._call = partial(self._context.call, self._engine.run)
+        if isinstance(self._context, Context):  # a host's may not be current when the collector runs
+            # Streams hold `_call`, and may outlive the renderer.
+            weakref.finalize(self._call, self._context.submit, self._engine.close).atexit = False
+        self.driver: str = self._engine.driver
+        self.max_samples: int = self._engine.targets.max_samples
 
     def render(
-        self, meshes: Drawables, camera: Camera, fog: Fog, *, out: Any = None, **options: Any
+        self,
+        meshes: Drawables,
+        camera: Camera,
+        fog: Fog,
+        *,
+        background: ColorLike | float | None = None,
+        sky: ColorLike | None = None,
+        light: VectorLike | None = None,
+        dtype: DTypeLike | None = None,
+        samples: int = 1,
+        output: Output = "color",
+        out: np.ndarray | None = None,
     ) -> np.ndarray:
-        """One picture, (H, W, 4), or an (H, W) float32 map. It is yours for good.
+        """One picture, (H, W, 4) with straight alpha, or an (H, W) float32 map. It is yours for good.
 
-        The options are `background`, `sky`, `light`, `dtype`, `samples` and `output`.
-        `out` is an array to fill instead of a new one.
+        background: never fogged, and may have alpha; by default the fog colour. A number, for output="index".
+        sky: instead of a background, the colour at infinity, seen through the fog.
+        light: the world direction toward the light; by default over the camera's left shoulder.
+        dtype: "uint8", the default, or "float32".
+        samples: per pixel; a power of two, up to `max_samples`.
+        output: "color", or a map of "depth", "factor" or "index".
+        out: an array to fill instead of a new one.
         """
-        chosen = job.render_options(options)
-        frame = Frame(
-            drawables(meshes), job.checked_camera(camera), checked_fog(fog), chosen, levels(chosen.dtype)
-        )
+        options = Options(background, sky, light, dtype, samples, output)
+        frame = Frame(drawables(meshes), checked_camera(camera), checked_fog(fog), options)
         if out is not None:
-            job.check_out(out, chosen.shape(camera), chosen.dtype)
-        session = self._session
-        return session.call(session.engine.render, frame, out, session.results.lease)
+            check_out(out, options.shape(camera), options.dtype)
+        return self._call(self._engine.render, frame, out)
 
     def render_many(
-        self, meshes: Drawables, cameras: Any, fogs: Any, *, borrow: bool = False, **options: Any
+        self,
+        meshes: Drawables,
+        cameras: Camera | Iterable[Camera],
+        fogs: Fog | Iterable[Fog],
+        *,
+        background: ColorLike | float | None = None,
+        sky: ColorLike | None = None,
+        light: VectorLike | None = None,
+        dtype: DTypeLike | None = None,
+        samples: int = 1,
+        output: Output = "color",
+        borrow: bool = False,
     ) -> Iterator[np.ndarray]:
-        """A picture for each camera and fog; each is one value or a sequence.
+        """As `render`, for each camera and fog; each is one value or a sequence.
 
         With `borrow`, pictures are read-only and hold their content until the next one, which saves a copy.
         """
-        things, chosen = drawables(meshes), job.render_options(options)
-        several = isinstance(fogs, Iterable) and not (isinstance(fogs, Sized) and len(fogs) < 2)
-        shared = several and isinstance(cameras, Camera)
-        steps = frames.steps(self._session, things, job.views(cameras, fogs), chosen, borrow, shared)
-        return self._session.stream(steps, borrow)
+        options = Options(background, sky, light, dtype, samples, output)
+        steps = render_steps(self._engine, drawables(meshes), cameras, fogs, options, borrow)
+        return in_turn(self._call, self._engine, steps, borrow)
 
     def draw(
-        self, meshes: Drawables, camera: Camera, fog: Fog, *, clear: bool = False, **options: Any
+        self,
+        meshes: Drawables,
+        camera: Camera,
+        fog: Fog,
+        *,
+        background: ColorLike | float | None = None,
+        sky: ColorLike | None = None,
+        light: VectorLike | None = None,
+        dtype: DTypeLike | None = None,
+        samples: int = 1,
+        output: Output = "color",
+        clear: bool = False,
     ) -> None:
-        """Draws into the bound framebuffer of your `ctx`. With `clear`, the background or sky comes first."""
-        if not self._hosted:
+        """As `render`, into the bound framebuffer of your `ctx`. With `clear`, the background comes first."""
+        if not isinstance(self._context, HostContext):
             raise FogError(
                 "draw needs your own framebuffer: make the renderer with Renderer(ctx=...), or use render."
             )
-        chosen = job.render_options(options)
-        frame = Frame(
-            drawables(meshes), job.checked_camera(camera), checked_fog(fog), chosen, 0, flipped=False
-        )
-        self._session.call(self._session.engine.draw, frame, clear, offscreen=False)
+        options = Options(background, sky, light, dtype, samples, output)
+        frame = Frame(drawables(meshes), checked_camera(camera), checked_fog(fog), options, offscreen=False)
+        self._context.call(self._engine.run, self._engine.draw, frame, clear, offscreen=False)
 
     def apply(
-        self, color: Any, depth: Any, fog: Fog, camera: Camera | None = None, *, output: str = "color"
+        self,
+        color: ArrayLike,
+        depth: ArrayLike,
+        fog: Fog,
+        camera: Camera | None = None,
+        *,
+        output: Literal["color", "factor"] = "color",
     ) -> np.ndarray:
         """Fogs a picture by its planar depth, keeping its shape, dtype and alpha; or gives the factor map."""
-        (result,) = self.apply_many([(color, depth)], checked_fog(fog), camera, output=output)
-        return result
+        (step,) = apply_steps(self._engine, iter([(color, depth)]), [checked_fog(fog)], camera, output)
+        return self._call(lambda: self._engine.finish(step()))
 
     def apply_many(
         self,
-        pairs: Iterable[tuple[Any, Any]],
-        fogs: Any,
+        pairs: Iterable[tuple[ArrayLike, ArrayLike]],
+        fogs: Fog | Iterable[Fog],
         camera: Camera | None = None,
         *,
-        output: str = "color",
+        output: Literal["color", "factor"] = "color",
         borrow: bool = False,
     ) -> Iterator[np.ndarray]:
         """Each fog in turn for each (color, depth). `borrow` is as for `render_many`."""
         fogs = [checked_fog(fog) for fog in (fogs if isinstance(fogs, Iterable) else [fogs])]
-        return self._session.stream(pictures.steps(self._session, iter(pairs), fogs, camera, output), borrow)
+        steps = apply_steps(self._engine, iter(pairs), fogs, camera, output)
+        return in_turn(self._call, self._engine, steps, borrow)
 
     def close(self) -> None:
         """Frees everything on the GPU. Arrays that were returned stay valid."""
-        self._session.close()
+        # It may be closed already, or be a forked child's copy, which is the parent's to close.
+        with suppress(ContextError):
+            self._context.call(self._engine.close)
+            if not (self._engine.mapped and self._engine.mapped.lent):  # those arrays point into it
+                self._context.close()
 
     def __enter__(self) -> "Renderer":
         return self

@@ -17,13 +17,3 @@ def float_bits(value: float) -> int:
 def bits_float(dword: int) -> float:
     """The float that a DWORD holds: *(float *)&dword."""
     return _FLOAT.unpack(_DWORD.pack(dword & 0xFFFFFFFF))[0]
-
-
-def shortest(value: float) -> float:
-    """The shortest decimal that is the same 32-bit float: 0.4, for 0.4000000059604645."""
-    if 1e-37 < abs(value) < 1e38:  # a subnormal's short form is far from its value
-        bits, value = _FLOAT.pack(value), rounded(value)
-        for digits in (6, 7, 8, 9):
-            if _FLOAT.pack(short := float(f"{value:.{digits}g}")) == bits:
-                return short
-    return float(value)

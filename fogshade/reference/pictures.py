@@ -4,12 +4,14 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from .. import job
-from ..camera import Camera
+from ..camera import Camera, checked_camera
 from ..errors import FogError
-from ..fog import Blend, Fog, checked_fog
+from ..fog import Blend, Fog, checked_fog, needs
 from ..mesh import Drawable, Drawables, drawables
+from ..options import ColorLike, Options, Output, VectorLike, adds_light, check_out, opaque_and_blended
+from ..picture import Picture
 from . import equations
 from .surfaces import Shaded, Shader
 
@@ -24,19 +26,34 @@ _LUMA = (0.2126, 0.7152, 0.0722)  # Rec. 709
 _BAND = 1 << 16  # pixels that `apply` holds in float64 at a time
 
 
-def render(meshes: Drawables, camera: Camera, fog: Fog, *, out: Any = None, **options: Any) -> np.ndarray:
+def render(
+    meshes: Drawables,
+    camera: Camera,
+    fog: Fog,
+    *,
+    background: ColorLike | float | None = None,
+    sky: ColorLike | None = None,
+    light: VectorLike | None = None,
+    dtype: DTypeLike | None = None,
+    samples: int = 1,
+    output: Output = "color",
+    out: np.ndarray | None = None,
+) -> np.ndarray:
     """What `Renderer.render` should return for the same arguments."""
-    chosen = job.render_options(options)
-    shape = chosen.shape(job.checked_camera(camera))
+    chosen = Options(background, sky, light, dtype, samples, output)
+    shape = chosen.shape(checked_camera(camera))
     if out is not None:
-        job.check_out(out, shape, chosen.dtype)
+        check_out(out, shape, chosen.dtype)
     if chosen.samples not in _SAMPLES:
         raise FogError(f"samples must be 1, 2, 4 or 8 in the reference; got {chosen.samples}.")
-    things = sum(job.opaque_and_blended(drawables(meshes), chosen.output), ())
+    things = sum(opaque_and_blended(drawables(meshes), chosen.output), ())
     shaders = [
         Shader(camera, checked_fog(fog), chosen, (x / 16, y / 16)) for x, y in _SAMPLES[chosen.samples]
     ]
-    result = _stored(sum(_draw(things, shader) for shader in shaders) / len(shaders), chosen.dtype)
+    picture = sum(_draw(things, shader) for shader in shaders) / len(shaders)
+    if chosen.is_see_through:
+        picture = _straightened(picture, chosen.background, adds_light(things))
+    result = _stored(picture, chosen.dtype)
     if out is None:
         return result.reshape(shape)
     out[...] = result.reshape(shape)
@@ -47,7 +64,7 @@ def apply(
     color: Any, depth: Any, fog: Fog, camera: Camera | None = None, *, output: str = "color"
 ) -> np.ndarray:
     """What `Renderer.apply` should return. It is safe in a forked process."""
-    picture = job.Picture.checked(color, depth)
+    picture = Picture.checked(color, depth)
     picture.check(fog, camera, output)
     height, width, channels = picture.color.shape
     dtype = picture.color.dtype
@@ -71,7 +88,7 @@ def apply(
 def _factor_by_depth(fog: Fog, camera: Camera | None, depth: np.ndarray, first_row: int) -> tuple[Any, Any]:
     """The factor for some rows of planar depth, and points that lie the way that those pixels look."""
     sky = ~(depth > 0) | (depth == np.inf)
-    if camera is None or not (job.needs_ray(fog) or fog.distance == "clip_w"):
+    if camera is None or not (needs(fog, "ray") or fog.distance == "clip_w"):
         distance = np.where(sky, np.inf, depth)
         return equations.factor(fog, -distance if fog.distance == "signed" else distance), None
     origin, ray = _rays(camera, first_row, len(depth))
@@ -96,7 +113,7 @@ def _rays(camera: Camera, first_row: int, rows: int) -> tuple[np.ndarray, np.nda
     return origin / origin[..., 2:] * (1, 1, 0), ray / -ray[..., 2:]
 
 
-def _backdrop(camera: Camera, fog: Fog, options: job.Options) -> np.ndarray:
+def _backdrop(camera: Camera, fog: Fog, options: Options) -> np.ndarray:
     width, height = camera.size
     if options.output in ("depth", "index"):
         return np.full(
@@ -104,8 +121,8 @@ def _backdrop(camera: Camera, fog: Fog, options: job.Options) -> np.ndarray:
         )
     sky = options.sky_color(fog)
     if options.output == "color" and sky is None:
-        return np.tile(options.clear_color(fog), (width * height, 1))
-    f, ray = _factor_by_depth(fog, camera if job.needs_ray(fog) else None, np.zeros((height, width)), 0)
+        return _premultiplied(np.tile(options.clear_color(fog), (width * height, 1)))
+    f, ray = _factor_by_depth(fog, camera if needs(fog, "ray") else None, np.zeros((height, width)), 0)
     if options.output == "factor":
         return f.reshape(-1, 1)
     sky_rgba = np.append(np.asarray(sky), 1)
@@ -123,7 +140,10 @@ def _draw(things: tuple[Drawable, ...], shader: Shader) -> Any:
                 depth = np.round(shaded.depth * 2**24) / 2**24
                 np.minimum.at(nearest, shaded.pixel, depth)
                 front = depth == nearest[shaded.pixel]
-                picture[shaded.pixel[front]] = shaded.value[front]
+                value = shaded.value[front]
+                if shader.options.is_see_through:
+                    value = _premultiplied(value.clip(0, ceiling))
+                picture[shaded.pixel[front]] = value
             else:
                 _composite(
                     picture, shaded, shaded.depth <= nearest[shaded.pixel] + 2**-24, thing.blend, ceiling
@@ -145,6 +165,17 @@ def _composite(picture: np.ndarray, shaded: Shaded, seen: np.ndarray, blend: Ble
             old[:, :3] = old[:, :3] + new[:, :3] if blend == "additive" else old[:, :3] * new[:, :3]
         picture[pixel] = old
         waiting = np.delete(waiting, earliest)
+
+
+def _premultiplied(colors: np.ndarray) -> np.ndarray:
+    return np.column_stack([colors[:, :3] * colors[:, 3:], colors[:, 3]])
+
+
+def _straightened(picture: Any, background: tuple[float, ...], glows: bool) -> np.ndarray:
+    rgb, alpha = picture[:, :3], picture[:, 3:]
+    if glows:
+        alpha = np.maximum(alpha, rgb.max(axis=1, keepdims=True).clip(0, 1))
+    return np.hstack([np.where(alpha > 0, rgb / np.where(alpha > 0, alpha, 1), background[:3]), alpha])
 
 
 def _white(dtype: np.dtype) -> np.float64:

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..camera import Camera
 from ..fog import Fog
-from ..job import AMBIENT, Options
 from ..mesh import Drawable, Mesh, PixelBlock, with_alpha
+from ..options import AMBIENT, Options
 from . import equations
 from .raster import rasterise
 

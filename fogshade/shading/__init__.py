@@ -1,1 +1,1 @@
-"""Shader text for a fog: variants, uniforms and exports. Needs no OpenGL."""
+"""Shader text for a fog: its source, variants, uniforms and languages. Needs no OpenGL."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-_TYPE = r"(?:float|int|vec[34]|FogParams)"
+_TYPE = r"(?:float|int|vec[234]|FogParams)"
 
 
 def _unchanged(code: str) -> str:
@@ -13,15 +13,16 @@ def _unchanged(code: str) -> str:
 
 def _essl(code: str) -> str:
     # Each declaration is qualified, so that the host shader keeps its own default precision.
-    return re.sub(r"\b(?=(?:float|int|vec[34]|mat4) \w)", "highp ", code)
+    return re.sub(r"\b(?=(?:float|int|vec[234]|mat4) \w)", "highp ", code)
 
 
 def _float_vectors(code: str) -> str:
-    return re.sub(r"\bvec([34])\b", r"float\1", code)
+    return re.sub(r"\bvec([234])\b", r"float\1", code)
 
 
 def _hlsl(code: str) -> str:
     code = re.sub(r"^const ", "static const ", code)
+    code = re.sub(r"\bfract\(", "frac(", code)
     return _float_vectors(re.sub(r"\bmix\(", "lerp(", code))
 
 
@@ -42,10 +43,16 @@ def _wgsl(code: str) -> str:
         (r"^};", "}"),
         (r"\bfloat\b", "f32"),
         (r"\bint\b", "i32"),
-        (r"\b(vec[34])\b", r"\1f"),
+        (r"\b(vec[234])\b", r"\1f"),
     ):
         code = re.sub(pattern, replacement, code)
     return code
+
+
+def _wgsl_variables(text: str) -> str:
+    """A `let` is constant, so a local that is assigned to before its function ends must be a `var`."""
+    assigned = r"(?m)^( +)let (\w+)(?= =.*\n(?:(?: .*)?\n)*? +\2(?:\.\w)? [-+*/]?= )"
+    return re.sub(assigned, r"\1var \2", text)
 
 
 @dataclass(frozen=True)
@@ -64,10 +71,12 @@ class Dialect:
     carried_in: str = "fog_carried"
     clip: str = "gl_Position"
     depth: str = "gl_FragCoord.z"
+    translate_whole: Callable[[str], str] = _unchanged  # for what one line cannot tell
 
     def translate(self, text: str) -> str:
         """Portable text in this language. Comments stay as they are."""
-        return re.sub(r"(?m)^(?:(?!//).)+", lambda code: self.translate_line(code[0]), text)
+        by_line = re.sub(r"(?m)^(?:(?!//).)+", lambda code: self.translate_line(code[0]), text)
+        return self.translate_whole(by_line)
 
 
 def _with_structs(
@@ -107,6 +116,8 @@ DIALECTS = {
     "hlsl": replace(
         _with_structs("HLSL", _hlsl, "vec4 fog_carried : TEXCOORD1;", "output", "input"), loose_uniforms=True
     ),
-    "wgsl": _with_structs("WGSL", _wgsl, "@location(1) vec4 fog_carried,"),
+    "wgsl": replace(
+        _with_structs("WGSL", _wgsl, "@location(1) vec4 fog_carried,"), translate_whole=_wgsl_variables
+    ),
     "metal": replace(_with_structs("Metal", _metal, "vec4 fog_carried;"), vec3_size=16),
 }

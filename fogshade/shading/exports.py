@@ -1,87 +1,164 @@
-"""A fog as text for another program: shader code, legacy calls, engine settings or test vectors."""
+"""What a shader export holds: one fog's functions and numbers in one language, and their layout."""
 
+import re
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from reprlib import repr as brief
 from typing import Any
 
 from .. import checks
 from ..errors import FogError
-from ..fog import Blend, Fog, checked_fog
-from .dialects import DIALECTS
-from .headers import header
+from ..fog import FIELDS, Blend, Fog, checked_fog
+from ..spelling import LONGEST_QUOTE, literal, shader_comment
+from .dialects import DIALECTS, Dialect
 from .layouts import Layout
-from .programs import program
-from .snippets import Snippet
+from .specialise import Library, Member
+from .uniforms import UNIFORMS, constant_name, field_values, follows_camera
+from .variants import Variant, variant_keeping
 
-SHADER_TARGETS = tuple(DIALECTS)
-SETTINGS_TARGETS = ("opengl", "d3d9", "irisgl", "threejs", "babylonjs", "unity", "bevy")
-TARGETS = (*SHADER_TARGETS, *SETTINGS_TARGETS, "json", "python", "vectors")
+DEPTH_BUFFERS = (
+    "perspective",
+    "orthographic",
+    "reversed",
+    "infinite",
+    "reversed_infinite",
+    "reversed_orthographic",
+)
 
-_VECTOR_OPTIONS = ("blend", "view", "format")
+_HALVES = ("fog_vertex", "fog_fragment")
+_PREFIX = re.compile(r"(?!gl_|GL_|_?webgl_|.*__)[A-Za-z_][A-Za-z0-9_]{0,63}")
+_OUR_NAME = re.compile(r"\b(?=fog_|Fog[A-Z]|FOG_)")
+_UNIFORM_NAMES = {"distance": "fog_distance_kind", "index": "fog_added_index"}  # not the functions' names
 
 
-def export(
-    fog: Fog,
-    target: str,
-    *,
-    prefix: str = "",
-    switchable: bool = False,
-    complete: bool = False,
-    stage: str | None = None,
-    blend: Blend = "opaque",
-    view: Any = None,
-    depth: str | None = None,
-    unresolved: Mapping[str, str] | None = None,
-    format: str | None = None,
-) -> str:
-    """`fog` written for one of `TARGETS`. Needs no OpenGL.
+@dataclass(frozen=True)
+class Snippet:
+    """What `export` was asked for. Its parts are in the portable subset until `finish` translates them."""
 
-    prefix: goes before every name that a shader defines.
-    switchable: mode and distance are fields of FogParams, chosen at run time.
-    complete: a whole vertex and fragment pair. `stage` picks one of a GLSL pair's two files.
-    blend: how the fogged surface is blended: additive, multiply and premultiplied fade to other colours.
-    view: the matrix to write into fog_settings(), for height, sun and cylindrical fog.
-    depth: adds the conversion from this kind of depth buffer, for a post-process pass.
-    unresolved: fields that stay uniforms, each with an expression to show in a comment.
-    format: "json" or "csv", for test vectors.
-    """
-    checked_fog(fog)
-    checks.choice("target", target, TARGETS)
-    given = {
-        "prefix": prefix,
-        "switchable": switchable,
-        "complete": complete,
-        "stage": stage,
-        "blend": blend != "opaque",
-        "view": view is not None,
-        "depth": depth,
-        "format": format,
-    }
-    for option in filter(given.get, given):
-        if not (
-            option != "format" if target in DIALECTS else target == "vectors" and option in _VECTOR_OPTIONS
-        ):
-            raise FogError(f"{option} has no effect on the {target} target.")
-    if target in DIALECTS:
-        snippet = Snippet(fog, target, prefix, bool(switchable), blend, view, depth, unresolved)
-        if complete or stage:
-            return program(snippet, stage)
-        return f"{header(snippet)}\n{snippet.code(snippet.dialect.loose_uniforms)}"
-    if unresolved:
-        raise FogError(
-            f"the {target} target needs a value for {', '.join(unresolved)}, known only at run time."
+    fog: Fog
+    target: str
+    prefix: str = ""
+    switchable: bool = False
+    blend: Blend = "opaque"
+    view: Any = None
+    depth: str | None = None
+    unresolved: Mapping[str, str] | None = None
+
+    def __post_init__(self) -> None:
+        checks.choice("target", self.target, DIALECTS)
+        if not isinstance(self.prefix, str) or (self.prefix and not _PREFIX.fullmatch(self.prefix)):
+            raise FogError(
+                "prefix must be an identifier of up to 64 ASCII letters, digits and single underscores, "
+                f"and not begin with gl_ or webgl_; got {brief(self.prefix)}."
+            )
+        if self.depth is not None:
+            checks.choice("depth", self.depth, DEPTH_BUFFERS)
+        if not isinstance(self.unresolved or {}, Mapping):
+            raise FogError(f"unresolved must map fields to expressions; got {brief(self.unresolved)}.")
+
+    @property
+    def dialect(self) -> Dialect:
+        return DIALECTS[self.target]
+
+    @cached_property
+    def expressions(self) -> dict[str, str]:
+        """Each field that is known only at run time, with the user's expression made safe for a comment."""
+        known = dict.fromkeys([*FIELDS, *UNIFORMS])
+        given = {checks.choice("a run-time field", n, known): e for n, e in (self.unresolved or {}).items()}
+        return {
+            name: shader_comment(str(given[name]))[:LONGEST_QUOTE].strip() for name in known if name in given
+        }
+
+    @cached_property
+    def variant(self) -> Variant:
+        later = self.expressions
+        kept = [name for name in later if name in UNIFORMS]
+        chosen = variant_keeping(self.fog, self.switchable or "mode" in later, self.blend, kept)
+        if self.switchable or "distance" in later:
+            return replace(chosen, distance=None)
+        return replace(chosen, distance=chosen.distance or self.fog.distance)
+
+    @cached_property
+    def library(self) -> Library:
+        roots = ["fog_factor", "fog_blend", *_HALVES]
+        if self.variant.has_sky:
+            roots.append("fog_sky")
+        if self.variant.mode != "off" and (self.fog.index or "index" in self.expressions):
+            roots.append("fog_index")
+        if self.depth:
+            roots.append(f"fog_depth_{self.depth}")
+        return self.variant.library(roots, _HALVES, self.dialect.clip_z_from_zero)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout.of(self.variant, self.library.fields, self.dialect.vec3_size)
+
+    @property
+    def open_fields(self) -> list[Member]:
+        """The fields of FogParams that the user's program supplies."""
+        return [field for field in self.library.fields if field.name in self.expressions]
+
+    @property
+    def view_fields(self) -> list[str]:
+        """The fields of FogParams that must follow the camera."""
+        return list(filter(follows_camera, self.layout.offsets))
+
+    def named(self, text: str) -> str:
+        return _OUR_NAME.sub(self.prefix, text)
+
+    def finish(self, portable: str) -> str:
+        return self.named(self.dialect.translate(portable))
+
+    def parameters(self, function: str) -> list[str]:
+        (found,) = (each for each in self.library.functions if each.name == function)
+        return [name for _, name in found.parameters]
+
+    def call(self, function: str, **arguments: str) -> str:
+        """A call that passes only what the function still takes. An argument defaults to its own name."""
+        return f"{function}({', '.join(arguments.get(name, name) for name in self.parameters(function))})"
+
+    def vertex_line(self, fog: str) -> str:
+        return f"{self.dialect.carried_out} = {self.call('fog_vertex', fog=fog, clip=self.dialect.clip)};"
+
+    def fragment_call(self, fog: str, color: str) -> str:
+        carried, depth = self.dialect.carried_in, self.dialect.depth
+        return self.call("fog_fragment", fog=fog, color=color, carried=carried, depth=depth)
+
+    def code(self, loose: bool) -> str:
+        """All but the header. Open fields are uniforms if `loose`, or else parameters of fog_settings."""
+        values = self._literals()
+        uniforms, parameters, body = "", [], ""
+        for field in self.library.fields:
+            remark = self._remark(field)
+            if field not in self.open_fields:
+                value = values[field.name]
+            elif loose:
+                value = _UNIFORM_NAMES.get(field.name, f"fog_{field.name}")
+                uniforms += self.finish(f"uniform {field.type} {value};") + f"{remark}\n"
+                remark = ""
+            else:
+                value = field.name
+                parameters.append(f"{field.type} {value}")
+            body += self.finish(f"    fog.{field.name} = {value};") + f"{remark}\n"
+        opening = self.finish(f"FogParams fog_settings({', '.join(parameters)}) {{\n    FogParams fog;\n")
+        parts = (
+            self.finish(self.library.types),
+            uniforms and f"// Set by your program.\n{uniforms}",
+            f"// This fog's numbers.\n{opening}{body}    return fog;\n}}\n",
+            self.finish(self.library.code),
         )
-    if target == "json":
-        return fog.to_json() + "\n"
-    if target == "python":
-        names = ["Fog", *["Height"] * bool(fog.height), *["Sun"] * bool(fog.sun)]
-        return f"from fogshade import {', '.join(names)}\n\nfog = {fog!r}\n"
-    if target == "vectors":
-        from .vectors import write_vectors
+        return "\n".join(filter(None, parts))
 
-        return write_vectors(fog, format or "json", blend, view)
-    from ..legacy.settings import write_settings
+    def _literals(self) -> dict[str, str]:
+        spelled = {name: literal(value) for name, value in field_values(self.fog, self.view).items()}
+        choices = (field.name for field in self.library.fields if field.choices)
+        return spelled | {name: constant_name(getattr(self.fog, name)) for name in choices}
 
-    return write_settings(fog, target)
+    def _remark(self, field: Member) -> str:
+        expression = self.expressions.get(field.name)
+        advice = self.named(", as a FOG_ constant") if field.type == "int" else ""
+        return f"  // {expression}{advice}" if expression else ""
 
 
 def uniform_layout(

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..fog import Fog
-from .source import Declaration
+from .specialise import Member
 from .variants import Variant
 
-_FORMATS = {"vec3": "<3f", "float": "<f", "int": "<i"}
+_FORMATS = {"vec4": "<4f", "vec3": "<3f", "vec2": "<2f", "float": "<f", "int": "<i"}
+_ALIGNMENTS = {"vec4": 16, "vec3": 16, "vec2": 8, "float": 4, "int": 4}
 
 
 @dataclass(frozen=True)
@@ -16,18 +17,18 @@ class Layout:
     """FogParams, as one exported snippet declares it. Get one from `uniform_layout`."""
 
     variant: Variant
-    fields: tuple[Declaration, ...]
+    fields: tuple[Member, ...]
     offsets: dict[str, int]  # in bytes
     size: int  # in bytes, padding included
 
     @classmethod
-    def of(cls, variant: Variant, fields: tuple[Declaration, ...], vec3_size: int) -> "Layout":
+    def of(cls, variant: Variant, fields: tuple[Member, ...], vec3_size: int) -> "Layout":
         """std140, HLSL, WGSL and Metal all align a vec3, and the struct, to 16 bytes."""
         offsets, end = {}, 0
         for field in fields:
-            offsets[field.name] = _aligned(end) if field.type == "vec3" else end
-            end = offsets[field.name] + (vec3_size if field.type == "vec3" else 4)
-        return cls(variant, fields, offsets, _aligned(end))
+            offsets[field.name] = _aligned(end, _ALIGNMENTS[field.type])
+            end = offsets[field.name] + (vec3_size if field.type == "vec3" else _ALIGNMENTS[field.type])
+        return cls(variant, fields, offsets, _aligned(end, 16))
 
     def values(self, fog: Fog, view: Any = None) -> dict[str, Any]:
         """Each field's value. Raises if `fog` needs another snippet."""
@@ -38,10 +39,10 @@ class Layout:
         """The buffer's content. Height, sun and cylindrical fog need the `view` matrix."""
         data, values = bytearray(self.size), self.values(fog, view)
         for field in self.fields:
-            parts = values[field.name] if field.type == "vec3" else [values[field.name]]
+            parts = values[field.name] if field.type.startswith("vec") else [values[field.name]]
             struct.pack_into(_FORMATS[field.type], data, self.offsets[field.name], *parts)
         return bytes(data)
 
 
-def _aligned(offset: int) -> int:
-    return -(-offset // 16) * 16
+def _aligned(offset: int, alignment: int) -> int:
+    return -(-offset // alignment) * alignment

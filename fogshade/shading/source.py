@@ -1,44 +1,17 @@
-"""Reads `shaders/`, and splits the portable files into constants, struct fields and functions."""
+"""Reads `shaders/`, and puts the portable functions in an order in which each follows those that it calls."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+
+from .subset import Constant, Function, NotPortable, parse
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel holds the shaders inside the package; a checkout, beside it.
 SHADERS = _PACKAGE / "shaders" if (_PACKAGE / "shaders").is_dir() else _PACKAGE.parent / "shaders"
 
-_MATHS = ("curves", "height", "distance", "blend", "sky", "depth")
-_DECLARATION = re.compile(r"^(const| {3}) (\w+) (\w+)[^;]*;.*$", re.MULTILINE)
-_FUNCTION = re.compile(r"^((?://.*\n)*)(\w+) (\w+)\((.*)\) \{\n((?: {4}.*\n)+)\}$", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Declaration:
-    """A constant, or a field of FogParams."""
-
-    type: str
-    name: str
-    line: str
-
-
-@dataclass(frozen=True)
-class Function:
-    comment: str
-    type: str
-    name: str
-    parameters: tuple[tuple[str, str], ...]  # (type, name)
-    body: str  # indented lines, each ending in a newline
-
-    @property
-    def code(self) -> str:
-        """The body without its comments."""
-        return re.sub(r"//.*", "", self.body)
-
-    def __str__(self) -> str:
-        parameters = ", ".join(" ".join(parameter) for parameter in self.parameters)
-        return f"{self.comment}{self.type} {self.name}({parameters}) {{\n{self.body}}}\n"
+# These call into the optical path, the colour and the features, which then stand just before their callers.
+_OUTERMOST = ("stages/transmittance.glsl", "stages/blend.glsl", "stages/sky.glsl")
 
 
 @cache
@@ -47,25 +20,45 @@ def read(name: str) -> str:
 
 
 @cache
-def declarations() -> tuple[tuple[Declaration, ...], tuple[Declaration, ...]]:
-    """The constants, and the fields of FogParams."""
-    found = [
-        (m[1] == "const", Declaration(m[2], m[3], m[0]))
-        for m in _DECLARATION.finditer(read("fog/params.glsl"))
-    ]
-    return tuple(d for constant, d in found if constant), tuple(d for constant, d in found if not constant)
+def _parsed(name: str) -> tuple[list[Constant], list[Function]]:
+    return parse(read(name), name)
 
 
-def portable_files(hint: str) -> list[str]:
-    """The files of functions for one hint, each after those that it calls."""
-    stages = f"{hint}.vert", f"{hint}.frag", "either.frag"
-    return [f"fog/{name}.glsl" for name in _MATHS] + [f"stages/{name}" for name in stages]
+def _maths() -> list[str]:
+    found = sorted(path.relative_to(SHADERS).as_posix() for path in SHADERS.glob("*/*.glsl"))
+    return list(
+        dict.fromkeys([*_OUTERMOST, *(name for name in found if name.startswith(("stages/", "fog/")))])
+    )
+
+
+@cache
+def constants() -> tuple[Constant, ...]:
+    return tuple(constant for file in _maths() for constant in _parsed(file)[0])
 
 
 @cache
 def functions(hint: str) -> tuple[Function, ...]:
-    return tuple(
-        Function(comment, returned, name, tuple(re.findall(r"(\w+) (\w+)", parameters)), body)
-        for file in portable_files(hint)
-        for comment, returned, name, parameters, body in _FUNCTION.findall(read(file))
-    )
+    """Each comes after those that it calls, and after those above it in its file."""
+    files = [*_maths(), f"halves/{hint}.vert", f"halves/{hint}.frag", "halves/either.frag"]
+    homes: dict[str, list[Function]] = {}  # a function's file, from the top down to itself
+    for file in files:
+        in_file = _parsed(file)[1]
+        for at, function in enumerate(in_file):
+            if function.name in homes:
+                raise NotPortable(f"{file}: {function.name} is defined twice, and WGSL has no overloads")
+            homes[function.name] = in_file[: at + 1]
+
+    ordered: dict[str, Function] = {}
+
+    def place(name: str, callers: tuple[str, ...]) -> None:
+        if name not in homes or name in callers:
+            raise NotPortable(f"{callers[-1]} calls {name}, which is not defined before it")
+        if name not in ordered:
+            *above, function = homes[name]
+            for earlier in [*(each.name for each in above), *re.findall(r"\b(fog_\w+)\(", function.code)]:
+                place(earlier, (*callers, name))
+            ordered[name] = function
+
+    for name in homes:
+        place(name, ())
+    return tuple(ordered.values())

@@ -1,33 +1,47 @@
 """Cuts the portable shader text down to what one variant needs, keeping its names and comments.
 
-The text is ordinary GLSL that can draw any fog. Four steps make it look written for one: fold each `if` whose
-condition is known, inline what that leaves of a dispatching function, drop parameters that nothing reads,
-and keep only what the roots reach.
+The text is ordinary GLSL that can draw any fog. Four steps make it look written for one: fold what is known,
+inline what that leaves of a dispatching function, drop parameters that nothing reads, and keep only what the
+roots reach.
 """
 
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 
-from ..fog import DISTANCES, MODES
-from .source import Declaration, Function, declarations
+from .folding import Known, fold
+from .subset import NAME, Constant, Function, NotPortable, Statement, arguments
 
-_IF = re.compile(r"^( +)if \((.*)\) \{\n((?:\1 .*\n)+)\1\}\n", re.MULTILINE)
-_ONLY_RETURN = re.compile(r" +return ([\w.]+(?:\(.*\))?);\n")
-_NAME = re.compile(r"(?<![.\w])[A-Za-z_]\w*")
+_Rewrite = Callable[[list[str]], str]  # from a call's arguments to what stands in its place
+
+
+@dataclass(frozen=True)
+class Member:
+    """Of FogParams."""
+
+    type: str
+    name: str
+    remark: str = ""
+    choices: tuple[Constant, ...] = ()  # what an int may hold
+
+    @property
+    def line(self) -> str:
+        return f"    {self.type} {self.name};" + (f"  // {self.remark}" if self.remark else "")
 
 
 @dataclass(frozen=True)
 class Library:
-    """Specialised shader code: the fields of FogParams, and the constants and functions around it."""
+    """Shader code: the fields of FogParams, and the constants and functions around it."""
 
-    constants: tuple[Declaration, ...]
-    fields: tuple[Declaration, ...]
-    functions: tuple[Function, ...]
+    constants: tuple[Constant, ...]
+    fields: tuple[Member, ...]
+    functions: tuple[Function, ...]  # callees come first
 
     @property
     def types(self) -> str:
-        constants = "".join(f"{constant.line}\n" for constant in self.constants)
+        # A choice made at run time brings all of its constants, for the caller to choose from.
+        choices = [choice for field in self.fields for choice in field.choices]
+        constants = "".join(f"{constant.line}\n" for constant in (*choices, *self.constants))
         struct = "struct FogParams {\n" + "".join(f"{field.line}\n" for field in self.fields) + "};\n"
         return f"{constants}\n{struct}".lstrip()
 
@@ -40,91 +54,90 @@ class Library:
 
 
 def specialise(
-    functions: Collection[Function],
-    known: Mapping[str, bool],
-    roots: Collection[str],
-    trimmed: Collection[str] = (),
+    whole: Library, known: Known, roots: Collection[str], trimmed: Collection[str] = ()
 ) -> Library:
-    """`known` maps a condition to its value. Roots keep their parameters; `trimmed` ones, at least `fog`."""
-    done: dict[str, Function] = {}
-    rewrites: dict[str, Callable[[list[str]], str]] = {}
-    for original in functions:  # callees come first
-        folded = _fold(original.body, known)
-        function = replace(original, body=_rewrite_calls(folded, rewrites))
-        only = _ONLY_RETURN.fullmatch(function.body)
-        if function.name not in roots and folded != original.body and only:
-            rewrites[function.name] = _inliner(function, only[1])
+    """Roots keep their parameters; `trimmed` ones, at least `fog`."""
+    done: list[Function] = []
+    rewrites: dict[str, _Rewrite] = {}
+    for original in whole.functions:
+        folded = fold(original.body, known)
+        function = replace(original, body=_rewritten(folded, rewrites))
+        is_root = function.name in roots
+        if not is_root and folded != original.body and (term := _only_term(function)):
+            rewrites[function.name] = _inliner(function, term)
             continue
-        if function.name not in roots or function.name in trimmed:
-            used = set(_NAME.findall(function.code)) | ({"fog"} if function.name in roots else set())
+        if not is_root or function.name in trimmed:
+            used = set(NAME.findall(function.code)) | ({"fog"} if is_root else set())
             kept = [at for at, (_, name) in enumerate(function.parameters) if name in used]
             function = replace(function, parameters=tuple(function.parameters[at] for at in kept))
             rewrites[function.name] = _caller(function.name, kept)
-        done[function.name] = function
-    return _reachable(done, roots)
+        done.append(function)
+    return _reachable(replace(whole, functions=tuple(done)), roots)
 
 
-def _fold(body: str, known: Mapping[str, bool]) -> str:
-    def branch(match: re.Match[str]) -> str:
-        indent, condition, inside = match.groups()
-        inside = _fold(inside, known)
-        if condition not in known:
-            return f"{indent}if ({condition}) {{\n{inside}{indent}}}\n"
-        return re.sub(r"(?m)^ {4}", "", inside) if known[condition] else ""
-
-    folded = _IF.sub(branch, body)
-    outermost = body[: len(body) - len(body.lstrip(" "))]
-    last = re.search(rf"(?m)^{outermost}return .*\n", folded)
-    return folded[: last.end()] if last else folded
+def _only_term(function: Function) -> str | None:
+    """What a function returns, if it does nothing else and that is one name, number or call."""
+    if len(function.body) != 1 or function.body[0].remark:
+        return None
+    term = function.body[0].code.removeprefix("return ").removesuffix(";")
+    return term if _is_term(term) else None
 
 
-def _inliner(function: Function, expression: str) -> Callable[[list[str]], str]:
-    def inline(arguments: list[str]) -> str:
-        values = {name: argument for (_, name), argument in zip(function.parameters, arguments, strict=True)}
-        return _NAME.sub(lambda name: values.get(name[0], name[0]), expression)
+def _is_term(expression: str) -> bool:
+    """Whether it binds tighter than any operator."""
+    if call := re.match(r"\w*\(", expression):
+        return arguments(expression, call.end())[1] == len(expression)
+    return bool(re.fullmatch(r"[\w.]+", expression))
+
+
+def _spliced(before: str, expression: str, after: str) -> str:
+    """The three in a row, with brackets if an operator beside the expression could take it apart."""
+    opens = not before or re.search(r"(?:[(,]|[^=!<>]=|\breturn) *$", before)
+    closes = not after or after[0] in "),;"
+    return before + (expression if _is_term(expression) or (opens and closes) else f"({expression})") + after
+
+
+def _inliner(function: Function, term: str) -> _Rewrite:
+    def inline(given: list[str]) -> str:
+        values = {name: argument for (_, name), argument in zip(function.parameters, given, strict=True)}
+        code = term
+        for name in reversed(list(NAME.finditer(term))):
+            if name[0] in values:
+                code = _spliced(code[: name.start()], values[name[0]], code[name.end() :])
+        return code
 
     return inline
 
 
-def _caller(name: str, kept: list[int]) -> Callable[[list[str]], str]:
-    return lambda arguments: f"{name}({', '.join(arguments[at] for at in kept)})"
+def _caller(name: str, kept: list[int]) -> _Rewrite:
+    return lambda given: f"{name}({', '.join(given[at] for at in kept)})"
 
 
-def _rewrite_calls(code: str, rewrites: Mapping[str, Callable[[list[str]], str]]) -> str:
+def _rewritten(body: tuple[Statement, ...], rewrites: Mapping[str, _Rewrite]) -> tuple[Statement, ...]:
     """Replaces each call by what its rewrite makes of the arguments, innermost first."""
-    for call in reversed(list(re.finditer(r"\b(fog_\w+)\(", code))):
-        if call[1] in rewrites:
-            arguments, end = _arguments(code, call.end())
-            code = code[: call.start()] + rewrites[call[1]](arguments) + code[end:]
-    return code
+    result = []
+    for statement in body:
+        code = statement.code
+        for call in reversed(list(re.finditer(r"\b(fog_\w+)\(", code))):
+            if call[1] in rewrites:
+                given, end = arguments(code, call.end())
+                code = _spliced(code[: call.start()], rewrites[call[1]](given), code[end:])
+        result.append(
+            Statement(code, statement.remark, statement.body and _rewritten(statement.body, rewrites))
+        )
+    return tuple(result)
 
 
-def _arguments(code: str, start: int) -> tuple[list[str], int]:
-    """The arguments that begin at `start`, and where their closing bracket ends."""
-    arguments, depth = [], 0
-    for mark in re.compile(r"[(),]").finditer(code, start):
-        if depth == 0 and mark[0] != "(":
-            arguments.append(code[start : mark.start()].strip())
-            start = mark.end()
-        depth += {"(": 1, ")": -1, ",": 0}[mark[0]]
-        if depth < 0:
-            break
-    return arguments, start
-
-
-def _reachable(functions: dict[str, Function], roots: Collection[str]) -> Library:
+def _reachable(whole: Library, roots: Collection[str]) -> Library:
     names, members = set(roots), {"color"}  # a struct may not be empty
-    for function in reversed(functions.values()):
+    for function in reversed(whole.functions):
         if function.name in names:
-            names.update(_NAME.findall(function.code))
+            names.update(NAME.findall(function.code))
             members.update(re.findall(r"\bfog\.(\w+)", function.code))
-    constants, fields = declarations()
-    # A choice made at run time brings all of its constants, for the caller to choose from.
-    for field, options in (("mode", MODES), ("distance", DISTANCES)):
-        if field in members:
-            names.update(f"FOG_{option.upper()}" for option in options)
+    if undeclared := members - {field.name for field in whole.fields}:
+        raise NotPortable(f"no field declares the uniform {min(undeclared)}")
     return Library(
-        tuple(constant for constant in constants if constant.name in names),
-        tuple(field for field in fields if field.name in members),
-        tuple(function for function in functions.values() if function.name in names),
+        tuple(constant for constant in whole.constants if constant.name in names),
+        tuple(field for field in whole.fields if field.name in members),
+        tuple(function for function in whole.functions if function.name in names),
     )

@@ -1,49 +1,102 @@
-"""A fog's numbers, as the fields of FogParams hold them."""
+"""FogParams: its members, and a fog's numbers as they hold them."""
 
-import math
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
+from ..declarations import Choice, Field, Uniform, View
 from ..errors import FogError
-from ..fog import DISTANCES, MODES, Fog
+from ..fog import FIELDS, Fog
+from .specialise import Member
+from .subset import Constant
 
-# The fields that depend on where the camera is.
-VIEW_FIELDS = ("up", "sun_direction", "eye_height")
 # Programs pass FLT_MAX to mean "never". GPUs divide through the reciprocal, which would flush to zero,
 # and compute exp(x) as exp2(1.44 x), which would overflow.
 _LARGEST = 1e37
+_TYPES = ("vec4", "vec3", "vec2", "float", "int")  # in this order, all languages pad a struct alike
+# Programs fill buffers by these members' offsets. Any other member follows those of its type.
+_PUBLISHED_ORDER = (
+    *("color", "cue_color", "up", "sun_direction", "sun_color", "density", "start", "end", "offset"),
+    *("max_opacity", "eye_height", "height_falloff", "height_base", "sun_exponent", "index"),
+)
+
+
+class Source(NamedTuple):
+    field: Field
+    uniform: Uniform
+
+
+def _sources() -> dict[str, Source]:
+    fields = [each for field in FIELDS.values() for each in (field, *field.members)]
+    found = {
+        uniform.name or field.path: Source(field, uniform)
+        for field in fields
+        for uniform in field.about.uniforms
+    }
+    order = [*_PUBLISHED_ORDER, *found]
+    return {
+        name: found[name]
+        for name in sorted(
+            found, key=lambda name: (_TYPES.index(found[name].uniform.type), order.index(name))
+        )
+    }
+
+
+UNIFORMS = _sources()
+
+
+def constant_name(option: str) -> str:
+    return f"FOG_{option.upper()}"
+
+
+def members(switches: Mapping[str, int]) -> Iterator[Member]:
+    """Every member, with as many of an array's as its count says."""
+    for name, (field, uniform) in UNIFORMS.items():
+        if uniform.count:
+            for at in range(switches[uniform.count]):
+                yield Member(uniform.type, f"{name}_{at}", uniform.remark if at == 0 else "")
+        elif uniform.type == "int" and isinstance(field.about.kind, Choice):
+            names = list(map(constant_name, field.about.kind.options))
+            choices = tuple(
+                Constant("int", each, f"const int {each} = {at};") for at, each in enumerate(names)
+            )
+            yield Member("int", name, f"{names[0]} to {names[-1]}", choices)
+        else:
+            yield Member(uniform.type, name, uniform.remark)
+
+
+def follows_camera(member: str) -> bool:
+    return UNIFORMS[member if member in UNIFORMS else member.rpartition("_")[0]].uniform.follows_camera
 
 
 def field_values(fog: Fog, view: Any = None) -> dict[str, Any]:
-    """Every field that `fog` gives a value. Without `view`, eye space is taken to be the world."""
-    values: dict[str, Any] = {
-        "color": fog.color,
-        "density": min(fog.density, _LARGEST),
-        "start": min(max(fog.start, -_LARGEST), _LARGEST),
-        "end": min(max(fog.end, -_LARGEST), _LARGEST),
-        "offset": fog.offset,
-        "max_opacity": fog.max_opacity,
-        "index": fog.index,
-        "mode": MODES.index(fog.mode),
-        "distance": DISTANCES.index(fog.distance),
-        "up": (0.0, 1.0, 0.0),
-        "eye_height": 0.0,
-    }
-    toward_sun = fog.sun and fog.sun.direction
-    if view is not None and needs_view(fog):
-        from ..camera import inverse
-
-        view = checked_view(view)
-        *up, values["eye_height"] = inverse("view", view)[1].tolist()
-        values["up"] = tuple(up)
-        toward_sun = fog.sun and (view[:3, :3] @ fog.sun.direction).tolist()
-    if fog.cue_color:
-        values["cue_color"] = fog.cue_color
-    if fog.height:
-        values |= {"height_falloff": fog.height.falloff, "height_base": fog.height.base}
-    if fog.sun and toward_sun:
-        values["sun_direction"] = tuple(part / math.hypot(*toward_sun) for part in toward_sun)
-        values |= {"sun_color": fog.sun.color, "sun_exponent": fog.sun.exponent}
+    """Every member that `fog` gives a value. Without the `view` matrix, eye space is the world."""
+    seen = view_of(view)
+    values: dict[str, Any] = {}
+    for name, (field, uniform) in UNIFORMS.items():
+        owner = getattr(fog, field.part.name) if field.part else fog
+        if owner is None or (given := getattr(owner, field.name)) is None:
+            continue
+        value = uniform.value(given, seen)
+        if uniform.count:
+            values |= {f"{name}_{at}": element for at, element in enumerate(value)}
+        elif uniform.type == "float":
+            values[name] = min(max(value, -_LARGEST), _LARGEST)
+        elif uniform.type == "int" and isinstance(field.about.kind, Choice):
+            values[name] = field.about.kind.options.index(value)
+        else:
+            values[name] = value
     return values
+
+
+def view_of(matrix: Any) -> View:
+    if matrix is None:
+        return View()
+    from ..camera import inverse
+
+    matrix = checked_view(matrix)
+    to_world = inverse("view", matrix)
+    rows = tuple(map(tuple, matrix[:3, :3].tolist()))
+    return View(rows, tuple(to_world[:3, 3].tolist()), tuple(to_world[1, :3].tolist()))
 
 
 def checked_view(view: Any) -> Any:
@@ -53,8 +106,3 @@ def checked_view(view: Any) -> Any:
     if view[3, :3].any() or view[3, 3] == 0:
         raise FogError(f"view must end in the row (0, 0, 0, 1); got {view[3].tolist()}. Is it transposed?")
     return view / view[3, 3]
-
-
-def needs_view(fog: Fog) -> bool:
-    """Whether the fog depends on which way the world's axes point."""
-    return fog.mode != "off" and bool(fog.height or fog.sun or fog.distance == "cylindrical")

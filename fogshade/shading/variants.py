@@ -1,19 +1,23 @@
 """A fog's discrete choices select a variant: shader text that serves every fog with those choices."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, fields, replace
-from functools import cache, cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import Any
 from zlib import crc32
 
 from .. import checks
 from ..errors import FogError
-from ..fog import BLENDS, DISTANCES, MODES, Blend, Distance, Fog, Hint, Mode, Space, checked_fog
+from ..fog import BLENDS, FIELDS, Blend, Distance, Fog, Hint, Mode, checked_fog, needing, needs
 from . import source
-from .specialise import Library, specialise
-from .uniforms import field_values, needs_view
+from .specialise import Library, Member, specialise
+from .uniforms import constant_name, field_values, members
 
 _MARK = "fog_variant_"
+_SWITCHED = [field for field in FIELDS.values() if field.about.switch]
+_TUNABLE = [field.name for field in _SWITCHED if field.about.tunable]
+
+Switches = tuple[tuple[str, int], ...]  # shader conditions and counts, by name
 
 
 @dataclass(frozen=True)
@@ -22,42 +26,39 @@ class Variant:
 
     mode: Mode | None  # None: chosen at run time
     distance: Distance | None
-    hint: Hint = "nicest"
-    space: Space = "encoded"
-    offset: bool = False
-    max_opacity: bool = False
-    height: bool = False
-    sun: bool = False
-    cue_color: bool = False
-    blend: Blend = "opaque"
+    hint: Hint
+    blend: Blend
+    switches: tuple[tuple[str, Switches], ...]  # for each field that is switched away from its default
+    has_sky: bool  # whether the sky is more than the plain fog colour, so that it needs `fog_sky`
 
     def library(
         self, roots: Collection[str], trimmed: Collection[str] = (), clip_z_from_zero: bool = False
     ) -> Library:
         """The functions named in `roots` and all that they need, in the portable subset."""
-        known = {
-            "FOG_HAS_OFFSET": self.offset,
-            "FOG_HAS_MAX_OPACITY": self.max_opacity,
-            "FOG_HAS_HEIGHT": self.height,
-            "FOG_HAS_SUN": self.sun,
-            "FOG_HAS_CUE_COLOR": self.cue_color,
-            "FOG_IN_LINEAR_LIGHT": self.space == "linear",
-            "FOG_CLIP_Z_FROM_ZERO": clip_z_from_zero,
-            **{f"FOG_{blend.upper()}": blend == self.blend for blend in BLENDS},
-        }
-        for field, chosen, options in (("mode", self.mode, MODES), ("distance", self.distance, DISTANCES)):
-            if chosen:
-                known |= {f"fog.{field} == FOG_{option.upper()}": option == chosen for option in options}
-        return specialise(source.functions(self.hint), known, roots, trimmed)
-
-    @property
-    def has_sky(self) -> bool:
-        """Whether the sky is more than the plain fog colour, so that it needs `fog_sky`."""
-        return (self.height or self.sun) and self.blend == "opaque"
+        known: dict[str, int] = {constant_name(blend): blend == self.blend for blend in BLENDS}
+        known["FOG_CLIP_Z_FROM_ZERO"] = clip_z_from_zero
+        for field in _SWITCHED:
+            known |= field.switches(field.default)
+        for _, switches in self.switches:
+            known |= switches
+        fields = tuple(members(known))
+        for member in fields:
+            if member.choices and (chosen := getattr(self, member.name)):
+                known |= {
+                    f"fog.{member.name} == {each.name}": each.name == constant_name(chosen)
+                    for each in member.choices
+                }
+        return specialise(
+            Library(source.constants(), fields, source.functions(self.hint)), known, roots, trimmed
+        )
 
     @cached_property
-    def _fields(self) -> tuple[source.Declaration, ...]:
-        return self.library(("fog_vertex", "fog_fragment")).fields
+    def _roots(self) -> tuple[str, ...]:
+        return ("fog_fragment", "fog_sky") if self.has_sky else ("fog_fragment",)
+
+    @cached_property
+    def _fields(self) -> tuple[Member, ...]:
+        return self.library(("fog_vertex", *self._roots)).fields
 
     @cached_property
     def _mark(self) -> str:
@@ -67,7 +68,7 @@ class Variant:
     def _stage(self, roots: tuple[str, ...], *files: str) -> str:
         # Both stages must declare the very same struct.
         library = replace(self.library(roots), fields=self._fields)
-        return "\n".join([str(library), *(source.read(f"stages/{file}") for file in files)])
+        return "\n".join([str(library), *(source.read(f"halves/{file}") for file in files)])
 
     @cached_property
     def vertex(self) -> str:
@@ -79,9 +80,8 @@ class Variant:
     def fragment(self) -> str:
         """Declares `uniform FogParams fog` and `fog_fragment(color)`; and `fog_sky`, with height or sun."""
         mark = f"#define FOG_VARIANT {self._mark}\n"
-        if self.has_sky:
-            return mark + self._stage(("fog_fragment", "fog_sky"), "embedded.frag", "embedded_sky.frag")
-        return mark + self._stage(("fog_fragment",), "embedded.frag")
+        files = ("embedded.frag", "embedded_sky.frag") if self.has_sky else ("embedded.frag",)
+        return mark + self._stage(self._roots, *files)
 
     @property
     def includes(self) -> dict[str, str]:
@@ -90,31 +90,28 @@ class Variant:
 
     def check(self, fog: Fog) -> None:
         """Raises unless this variant draws `fog` correctly."""
-        needed = variant(fog, switchable=self.mode is None, blend=self.blend)
-        # An offset of 0 and an opacity of 1 do nothing, so a variant that has them draws such a fog too.
-        needed = replace(
-            needed,
-            distance=self.distance and (needed.distance or fog.distance),
-            offset=needed.offset or self.offset,
-            max_opacity=needed.max_opacity or self.max_opacity,
+        own = dict(self.switches)
+        needed = variant_keeping(
+            checked_fog(fog), self.mode is None, self.blend, [name for name in _TUNABLE if name in own]
         )
-        for field in fields(self):
-            have, want = getattr(self, field.name), getattr(needed, field.name)
-            if have != want:
-                built = f"{'with' if have else 'without'} {field.name}"
-                built = built if isinstance(have, bool) else f"for {field.name}={have!r}"
-                advice = ", or use switchable=True" if field.name in ("mode", "distance") else ""
-                raise FogError(
-                    f"this variant was built {built}, "
-                    f"and the fog has {field.name}={getattr(fog, field.name)!r}. "
-                    f"Compile fogshade.variant(fog) for it{advice}."
-                )
+        needed = replace(needed, distance=self.distance and (needed.distance or fog.distance))
+        for name in ("mode", "distance", "hint"):
+            if getattr(self, name) != getattr(needed, name):
+                advice = "" if name == "hint" else ", or use switchable=True"
+                raise _mismatch(f"for {name}={getattr(self, name)!r}", fog, name, advice)
+        wanted = dict(needed.switches)
+        for name in FIELDS:
+            if own.get(name) != wanted.get(name):
+                built = "without" if name not in own else "with another" if name in wanted else "with"
+                raise _mismatch(f"{built} {name}", fog, name)
 
     def values(self, fog: Fog, view: Any = None) -> dict[str, Any]:
         """The fields of FogParams for a fog that this variant draws."""
         self.check(fog)
-        if view is None and needs_view(fog):
-            raise FogError("height, sun and cylindrical fog depend on the camera: pass view=matrix.")
+        if not needs(fog, "view"):
+            return field_values(fog)
+        if view is None:
+            raise FogError(f"this fog's {needing(fog, 'view')[0]} depends on the camera: pass view=matrix.")
         return field_values(fog, view)
 
     def uniforms(self, fog: Fog, view: Any = None) -> dict[str, Any]:
@@ -136,7 +133,14 @@ class Variant:
             program[name].value = values[name]
 
 
-_shared = cache(Variant)
+def _mismatch(built: str, fog: Fog, name: str, advice: str = "") -> FogError:
+    return FogError(
+        f"this variant was built {built}, and the fog has {name}={getattr(fog, name)!r}. "
+        f"Compile fogshade.variant(fog) for it{advice}."
+    )
+
+
+_shared = lru_cache(maxsize=256)(Variant)  # so that its text is made once
 
 
 def variant(fog: Fog, *, switchable: bool = False, tunable: bool = False, blend: Blend = "opaque") -> Variant:
@@ -145,20 +149,23 @@ def variant(fog: Fog, *, switchable: bool = False, tunable: bool = False, blend:
     `switchable` makes mode and distance uniforms. `tunable` keeps offset and max_opacity even where they
     do nothing yet, so that no number can call for another variant.
     """
-    checked_fog(fog)
+    draws_fog = checked_fog(fog).mode != "off" or switchable
+    return variant_keeping(fog, switchable, blend, _TUNABLE if tunable and draws_fog else ())
+
+
+def variant_keeping(fog: Fog, switchable: bool, blend: Blend, kept: Collection[str]) -> Variant:
+    """As `variant`, with the switches of the fields in `kept` on whatever their values."""
     blend = "opaque" if checks.choice("blend", blend, BLENDS) == "alpha" else blend
-    cue = fog.cue_color is not None
+    found: list[tuple[str, Switches]] = []
+    for field in _SWITCHED:
+        value = getattr(fog, field.name)
+        if field.name in kept and isinstance(field.about.switch, str):
+            found.append((field.name, ((field.about.switch, True),)))
+        elif value != field.default and (switchable or not fog.ignores(field.name)):
+            found.append((field.name, tuple(field.switches(value).items())))
+    switches = tuple(found)
     if fog.mode == "off" and not switchable:
-        return _shared("off", "planar", cue_color=cue)
-    return _shared(
-        None if switchable else fog.mode,
-        None if switchable else fog.distance,
-        fog.hint,
-        fog.space,
-        tunable or fog.offset > 0,
-        tunable or fog.max_opacity < 1,
-        fog.height is not None,
-        fog.sun is not None,
-        cue,
-        blend,
-    )
+        return _shared("off", "planar", "nicest", "opaque", switches, False)
+    mode, distance = (None, None) if switchable else (fog.mode, fog.distance)
+    has_sky = bool(switches) and blend == "opaque" and bool(needing(fog, "sky"))
+    return _shared(mode, distance, fog.hint, blend, switches, has_sky)

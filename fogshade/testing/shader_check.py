@@ -12,11 +12,11 @@ import numpy as np
 
 from .. import checks, reference
 from ..errors import FogError
+from ..exporting.vectors import TOLERANCE, Samples, samples
 from ..fog import Fog, checked_fog
-from ..gpu.context import Context
-from ..shading.spelling import literal
+from ..gpu.gl.context import Context
 from ..shading.uniforms import field_values
-from ..shading.vectors import TOLERANCE, Samples, samples
+from ..spelling import literal
 
 MAX_SHADER_SIZE = 1 << 18  # characters; fog code takes a few hundred
 

@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any
 
 import numpy as np
 
 from .. import reference
 from ..camera import Camera
-from ..fog import DISTANCES, HINTS, MODES, Distance, Fog, Height, Hint, Mode, Sun
-from ..gpu.driver import DriverFog
+from ..fog import DISTANCES, FIELDS, HINTS, MODES, Distance, Fog, Hint, Mode
 from ..gpu.renderer import Renderer
 from ..mesh import Mesh
+from .fixed_function import DriverFog
 
 POINT_TOLERANCE = 1e-5  # allows for float32 and the driver's exp(); one 8-bit level is 4e-3
 PICTURE_TOLERANCE = 1  # level: two roundings of nearly the same number may differ
@@ -20,13 +19,8 @@ PICTURE_TOLERANCE = 1  # level: two roundings of nearly the same number may diff
 DEPARTURE = 2e-3
 
 CAMERA = Camera.perspective((96, 64), eye=(1, 2, 3), target=(0, 1, -8), fov_y=60, near=1, far=60)
-ATMOSPHERE: dict[str, dict[str, Any]] = {
-    "offset": {"offset": 2.0},
-    "max_opacity": {"max_opacity": 0.7},
-    "height": {"height": Height(0.3, 0.5)},
-    "sun": {"sun": Sun((0.2, 0.1, -1), (0.5, 0.3, 0.1))},
-    "linear light": {"space": "linear"},
-    "cue_color": {"cue_color": (1, 0.9, 0.2)},
+ATMOSPHERE = {
+    name: {name: field.about.probe} for name, field in FIELDS.items() if field.about.probe is not None
 }
 _QUAD = np.array([0, 1, 2, 2, 1, 3])
 

@@ -7,10 +7,10 @@ from functools import lru_cache
 from slimgui import imgui
 
 from ..errors import FogError
+from ..exporting.commands import flag_value
+from ..exporting.targets import TARGETS, export
 from ..fog import Fog
 from ..scenes import Viewpoint
-from ..shading.exports import TARGETS, export
-from ..shading.spelling import flag_value
 from . import theme, widgets
 from .controls import Controls
 from .theme import MARGIN

@@ -1,14 +1,13 @@
 """The side panel: the scene picker, the plot, and a widget for each field of the fog."""
 
 import math
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from slimgui import imgui
 
-from ..fog import DISTANCES, HINTS, SPACES, Height, Sun
+from ..declarations import Choice, Color, Direction, Field, Number, Part, Span
+from ..fog import FIELDS
 from ..scenes import NAMES
 from . import graph, widgets
 from .controls import MODE_ORDER, Controls
@@ -17,27 +16,7 @@ from .stage import Reading
 WIDTH = 330.0
 _LABELS = 104.0  # where the widgets begin
 
-_NOTES = {
-    "density": "Thickness per unit of distance. At 1 / density, 37% of the surface is left.",
-    "start": "The air is clear up to here.",
-    "end": "Nothing is seen from here on.",
-    "color": "What surfaces fade to. It is also the background.",
-    "hint": "nicest finds f at each pixel. fastest finds it at each vertex, and interpolates.",
-    "distance": "planar is depth, as in glFog. radial holds still as the camera turns. cylindrical leaves"
-    " out height. The others serve old APIs; coord is 0 in these scenes.",
-    "space": "encoded blends the stored values, as old APIs do. linear blends light.",
-    "offset": "The fog begins this far along the ray.",
-    "max_opacity": "f never falls below 1 minus this.",
-    "index": "In colour-index mode, full fog adds this to the index. See the index-fog scene.",
-    "height": "Air that thins as it rises.",
-    "falloff": "The air thins by exp(-falloff (y - base)).",
-    "base": "The height at which the air has the fog's own density.",
-    "sun": "A glow in the fog, toward the sun.",
-    "direction": "Degrees to the right of -z, and above the horizon.",
-    "glow": "This colour is added to the fog's, toward the sun.",
-    "exponent": "The larger, the tighter the glow.",
-    "cue_color": "Replaces every surface's colour, as IRIS GL's depth cueing does.",
-}
+_FIRST_OF_THE_ATMOSPHERE = "space"  # the fields before it are the old APIs'
 
 
 def draw(controls: Controls, reading: Reading | None, left: float, height: float) -> None:
@@ -48,8 +27,7 @@ def draw(controls: Controls, reading: Reading | None, left: float, height: float
         graph.draw(controls, reading)
         imgui.spacing()
         imgui.begin_child("fields")
-        _classic(controls)
-        _atmosphere(controls)
+        _fields(controls)
         imgui.end_child()
 
 
@@ -66,87 +44,100 @@ def _scene(controls: Controls) -> None:
         controls.fog = controls.scene.fog
 
 
-def _classic(controls: Controls) -> None:
-    row, reach = partial(_row, controls), controls.reach
-    row("density", widgets.slider, 0, 50 / reach, True)
-    row("start", widgets.slider, 0, 2 * reach)
-    row("end", widgets.slider, 0, 2 * reach)
-    row("color", _color)
-    row("hint", _choice, HINTS[::-1])
-    row("distance", lambda name, value: widgets.menu(name, DISTANCES, value))
-    row("index", widgets.slider, 0, 255)
+def _fields(controls: Controls) -> None:
+    for field in FIELDS.values():
+        if field.name == _FIRST_OF_THE_ATMOSPHERE:
+            imgui.separator_text("Atmosphere")
+        if field.default is None:
+            _optional(controls, field)
+        elif field.name != "mode":  # which stands above the plot
+            _row(controls, field)
 
 
-def _atmosphere(controls: Controls) -> None:
-    row, reach, home = partial(_row, controls), controls.reach, controls.scene.viewpoint
-    imgui.separator_text("Atmosphere")
-    row("space", _choice, SPACES)
-    row("offset", widgets.slider, 0, reach)
-    row("max_opacity", widgets.slider, 0, 1)
-    if _switch(controls, "height", Height(float(f"{3 / home.distance:.2g}"), widgets.tidy(home.target[1]))):
-        row("falloff", widgets.slider, 0, 100 / home.distance, True, part="height")
-        row("base", _around, home.target[1], home.distance, part="height")
-    if _switch(controls, "sun", Sun((0.3, 0.2, -1), (0.4, 0.25, 0.1))):
-        row("direction", _direction, part="sun")
-        row("color", _color, part="sun", label="glow")
-        row("exponent", widgets.slider, 1, 500, True, part="sun")
-    if _switch(controls, "cue_color", (1, 1, 1)):
-        _beside_label()
-        if color := _color("cue_color", controls.fog.cue_color):
-            controls.change(cue_color=color)
-
-
-def _unused(controls: Controls, field: str) -> str | None:
+def _unused(controls: Controls, field: Field) -> str | None:
     """Why a field would change nothing, if that is so."""
-    if controls.fog.ignores(field):
+    if controls.fog.ignores(field.name):
         return f"The {controls.fog.mode} mode ignores this."
-    if field in (("space", "sun", "cue_color") if controls.scene.indexed else ("index",)):
+    # A colour-index scene's palette fades to the fog's colour.
+    if field.about.affects == ("color" if controls.scene.indexed else "index") and field.name != "color":
         return "This scene ignores it."
-    return "This view shows both." if field == "hint" and controls.compares else None
+    return "This view shows both." if field.name == "hint" and controls.compares else None
 
 
-def _row(
-    controls: Controls,
-    field: str,
-    widget: Callable[..., Any],
-    *args: Any,
-    part: str | None = None,
-    label: str = "",
-) -> None:
-    label, unused = label or field, _unused(controls, part or field)
+def _row(controls: Controls, field: Field) -> None:
+    unused, part = _unused(controls, field.top), field.part.name if field.part else None
     with widgets.greyed(bool(unused)):
         imgui.begin_group()
         imgui.align_text_to_frame_padding()
-        imgui.text(" " * 8 * bool(part) + label)
-        widgets.note(f"{_NOTES[label]} {unused or ''}")
+        imgui.text(f"{' ' * 8}{field.name}" if part else field.name)
+        widgets.note(f"{field.about.help} {unused or ''}")
         _beside_label()
-        value = widget(label, getattr(getattr(controls.fog, part) if part else controls.fog, field), *args)
+        value = _widget(
+            controls, field, getattr(getattr(controls.fog, part) if part else controls.fog, field.name)
+        )
         imgui.end_group()
     if value is not None:
-        controls.change(part, **{field: value})
+        controls.change(part, **{field.name: value})
 
 
-def _switch(controls: Controls, part: str, first: Any) -> bool:
-    """A checkbox, since turning a part on compiles a shader, which no slider does."""
-    unused = _unused(controls, part)
+def _optional(controls: Controls, field: Field) -> None:
+    """A checkbox, since turning a field on compiles a shader, which no slider does."""
+    unused = _unused(controls, field)
     with widgets.greyed(bool(unused)):
-        if imgui.checkbox(part, getattr(controls.fog, part) is not None)[0]:
-            controls.switch(part, first)
-        widgets.note(f"{_NOTES[part]} {unused or ''}")
-    return getattr(controls.fog, part) is not None
+        if imgui.checkbox(field.name, getattr(controls.fog, field.name) is not None)[0]:
+            controls.switch(field.name, _suggested(controls, field))
+        widgets.note(f"{field.about.help} {unused or ''}")
+    if (current := getattr(controls.fog, field.name)) is None:
+        return
+    for member in field.members:
+        _row(controls, member)
+    if not field.members:
+        _beside_label()
+        if (value := _widget(controls, field, current)) is not None:
+            controls.change(**{field.name: value})
+
+
+def _widget(controls: Controls, field: Field, value: Any) -> Any:
+    """The user's new value, or None."""
+    span = field.about.span
+    match field.about.kind:
+        case Number() if span:
+            low, high = (_scaled(controls, span, end) for end in (span.low, span.high))
+            return widgets.slider(field.path, value, low, high, span.logarithmic)
+        case Choice(options) if len(options) == 2:
+            return widgets.segments(sorted(options), value, imgui.get_content_region_avail()[0] - 1)
+        case Choice(options):
+            return widgets.menu(field.path, options, value)
+        case Color():
+            return _color(field.path, value)
+        case Direction():
+            return _direction(field.path, value)
+    raise TypeError(f"no widget can show {field.path}")
+
+
+def _scaled(controls: Controls, span: Span, multiple: float) -> float:
+    home = controls.scene.viewpoint
+    if span.unit == "level":
+        return home.target[1] + multiple * home.distance
+    reach, size = controls.reach, home.distance
+    return (
+        multiple
+        * {"1": 1, "reach": reach, "1 / reach": 1 / reach, "size": size, "1 / size": 1 / size}[span.unit]
+    )
+
+
+def _suggested(controls: Controls, field: Field) -> Any:
+    about = field.about
+    if isinstance(about.kind, Part):
+        return about.kind.type(**{member.name: _suggested(controls, member) for member in field.members})
+    if about.suggested is None:
+        return field.default
+    return widgets.tidy(_scaled(controls, about.span, about.suggested)) if about.span else about.suggested
 
 
 def _beside_label() -> None:
     imgui.same_line(_LABELS)
     imgui.set_next_item_width(-1)
-
-
-def _choice(_name: str, value: str, choices: tuple[str, ...]) -> str | None:
-    return widgets.segments(choices, value, imgui.get_content_region_avail()[0] - 1)
-
-
-def _around(name: str, value: float, middle: float, reach: float) -> float | None:
-    return widgets.slider(name, value, middle - reach, middle + reach)
 
 
 def _color(name: str, value: Any) -> tuple[float, ...] | None:
@@ -158,6 +149,7 @@ def _direction(name: str, value: Any) -> tuple[float, ...] | None:
     x, y, z = value
     angles = math.degrees(math.atan2(x, -z)), math.degrees(math.atan2(y, math.hypot(x, z)))
     changed, angles = imgui.drag_float2(f"##{name}", angles, 0.25, format="%.1f")
+    widgets.note("Degrees to the right of -z, and above the horizon.")
     if not changed:
         return None
     right, up = math.radians(angles[0]), math.radians(min(max(angles[1], -89), 89))

@@ -10,9 +10,10 @@ import numpy as np
 
 from ..camera import Camera, Size
 from ..fog import Fog
-from ..gpu.caches import Recent
-from ..gpu.context import is_software
+from ..gpu.gl.caches import Recent
+from ..gpu.gl.context import is_software
 from ..gpu.renderer import Renderer
+from ..options import Output
 from ..scenes.scene import SAMPLES, Scene
 from .controls import MAX_GAIN, Controls
 from .painter import program
@@ -162,7 +163,7 @@ def _fitting_gain(*factors: moderngl.Texture) -> float:
     return max(round(1 / max(float(np.quantile(np.abs(fastest - nicest), 0.998)), 1 / MAX_GAIN)), 1)
 
 
-def _value(renderer: Renderer, scene: Scene, camera: Camera, fog: Fog, output: str) -> float:
+def _value(renderer: Renderer, scene: Scene, camera: Camera, fog: Fog, output: Output) -> float:
     return float(renderer.render(scene.meshes, camera, fog, output=output)[1, 1])
 
 

@@ -1,11 +1,10 @@
 """A glfw window with a moderngl context, whose input goes to Dear ImGui."""
 
 import os
-import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any
 
 import glfw
@@ -14,6 +13,7 @@ from slimgui import imgui
 
 from ..camera import Size
 from ..errors import ContextError
+from ..signals import deferred
 
 TITLE = "fogshade"
 _INSTEAD = "`fogshade render -o fog.png` draws the same picture with no window."
@@ -89,7 +89,7 @@ class Window:
     def wait(self, seconds: float) -> None:
         """Takes in events, waiting this long at most for the first."""
         self.quiet_frames += 1
-        with _interrupts_held():
+        with deferred():  # raised inside one of glfw's callbacks, Ctrl-C would be lost
             if seconds:
                 glfw.wait_events_timeout(seconds)
             else:
@@ -149,22 +149,6 @@ class Window:
     def _button(self, button: int, action: int, _mods: int) -> None:
         if button <= glfw.MOUSE_BUTTON_MIDDLE:
             self._io.add_mouse_button_event(button, action == glfw.PRESS)
-
-
-@contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """Puts Ctrl-C off until the block ends. Raised inside one of glfw's callbacks, it would be lost."""
-    held = [n for n in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(n) is signal.default_int_handler]
-    caught: list[int] = []
-    for number in held:
-        signal.signal(number, lambda number, _frame: caught.append(number))
-    try:
-        yield
-    finally:
-        for number in held:
-            signal.signal(number, signal.default_int_handler)
-    if caught:
-        raise KeyboardInterrupt
 
 
 def _open(size: Size, cleanup: ExitStack) -> Any:

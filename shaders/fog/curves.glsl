@@ -27,37 +27,3 @@ float fog_smoothstep(FogParams fog, float d) {
     float t = fog_linear(fog, d);
     return t * t * (3.0 - 2.0 * t);
 }
-
-// The curve that the mode selects.
-float fog_curve(FogParams fog, float d) {
-    if (fog.mode == FOG_LINEAR) {
-        return fog_linear(fog, d);
-    }
-    if (fog.mode == FOG_EXP) {
-        return fog_exp(fog, d);
-    }
-    if (fog.mode == FOG_EXP2) {
-        return fog_exp2(fog, d);
-    }
-    if (fog.mode == FOG_SMOOTHSTEP) {
-        return fog_smoothstep(fog, d);
-    }
-    return 1.0;
-}
-
-// The curve, kept from hiding a surface by more than max_opacity.
-float fog_capped(FogParams fog, float d) {
-    if (FOG_HAS_MAX_OPACITY) {
-        float least = 1.0 - fog.max_opacity;
-        return max(fog_curve(fog, d), least);
-    }
-    return fog_curve(fog, d);
-}
-
-// Share of the surface colour left at distance d: 1 is clear air, 0 is pure fog.
-float fog_factor(FogParams fog, float d) {
-    if (FOG_HAS_OFFSET) {
-        return fog_capped(fog, d - clamp(d, -fog.offset, fog.offset));
-    }
-    return fog_capped(fog, d);
-}

@@ -10,13 +10,3 @@ float fog_thinning(FogParams fog, float y0, float y1) {
     }
     return densest * (1.0 - exp(-a)) / a;
 }
-
-// The factor for a point at distance d, through air that thins with height.
-float fog_height_factor(FogParams fog, vec3 eye, float d) {
-    float rise = dot(fog.up, eye);
-    if (FOG_HAS_OFFSET) {
-        float clear = min(fog.offset / max(abs(d), FOG_TINY), 1.0);
-        return fog_capped(fog, d * (1.0 - clear) * fog_thinning(fog, rise * clear, rise));
-    }
-    return fog_capped(fog, d * fog_thinning(fog, 0.0, rise));
-}

@@ -45,7 +45,10 @@ void main() {
     carried.xyz /= eye_w;
 #endif
 
-#if OUTPUT_COLOR
+#if OUTPUT_COLOR && PREMULTIPLYING
+    color = fog_fragment(fog, color, carried, gl_FragCoord.z);
+    out_color = vec4(min(color.rgb, CEILING) * color.a, color.a);
+#elif OUTPUT_COLOR
     out_color = stored(fog_fragment(fog, color, carried, gl_FragCoord.z));
 #elif OUTPUT_SURFACE
     out_color = stored(color);

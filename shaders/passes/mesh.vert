@@ -18,6 +18,10 @@ in vec2 in_uv;
 in float in_coord;
 in float in_index;
 in mat4 in_instance;
+// On a piece of a huge triangle: its three corners with their fog coordinates, and this vertex's weights.
+in mat4 in_corners;
+in mat3 in_normals;
+in mat3 in_tints;  // each corner's colour, times its weight
 
 SHADING out vec4 v_color;
 CENTROID out vec4 v_fog;
@@ -25,8 +29,7 @@ out vec2 v_uv;  // always at the pixel's centre, or multisampling would show eac
 CENTROID out float v_eye_w;
 CENTROID out float v_one;
 
-vec3 eye_normal() {
-    vec3 normal = in_normal;
+float brightness(vec3 normal) {
 #if INSTANCED
     mat3 m = mat3(in_instance);
     m /= max(max(length(m[0]), length(m[1])), length(m[2]));  // or a tiny scale would underflow below
@@ -35,7 +38,13 @@ vec3 eye_normal() {
     normal = cofactors * normal * (dot(m[0], cofactors[0]) < 0.0 ? -1.0 : 1.0);
 #endif
     normal = mat3(u_matrices[2]) * normal;
-    return normal * inversesqrt(max(dot(normal, normal), 1e-30));
+    normal *= inversesqrt(max(dot(normal, normal), 1e-30));
+    return mix(AMBIENT, 1.0, max(dot(normal, u_light), 0.0));
+}
+
+float carried(vec4 corner) {
+    vec4 position = vec4(corner.xyz, 1.0);
+    return fog_vertex(fog, (u_matrices[1] * position).xyz, u_matrices[0] * position, corner.w).w;
 }
 
 void main() {
@@ -53,6 +62,9 @@ void main() {
     // Only the undivided position interpolates correctly, so a pixel divides for itself.
     v_eye_w = eye.w == 0.0 ? 1e-15 : eye.w;
     v_fog = vec4(eye.xyz, fog_vertex(fog, eye.xyz / v_eye_w, clip, in_coord).w);
+#elif CLIPPED
+    vec3 at_corners = vec3(carried(in_corners[0]), carried(in_corners[1]), carried(in_corners[2]));
+    v_fog = vec4(eye.xyz, dot(in_corners[3].xyz, at_corners));
 #else
     v_fog = fog_vertex(fog, eye.xyz, clip, in_coord);
 #endif
@@ -64,8 +76,10 @@ void main() {
 #endif
 #if OUTPUT_INDEX
     v_color.r = in_index;
+#elif LIT && CLIPPED
+    v_color.rgb = in_tints * vec3(brightness(in_normals[0]), brightness(in_normals[1]), brightness(in_normals[2]));
 #elif LIT
-    v_color.rgb *= mix(AMBIENT, 1.0, max(dot(eye_normal(), u_light), 0.0));
+    v_color.rgb *= brightness(in_normal);
 #endif
 
     v_one = 1.0 + u_zero * clip.w;

@@ -79,7 +79,8 @@ def test_edges_are_smooth_unless_one_sample_is_asked_for(rendered):
 @pytest.mark.parametrize("flags, to", [([], "out.exr"), (["--dtype", "float32"], "out.png")])
 def test_a_deep_format_gets_more_than_eight_bits(rendered, flags, to):
     picture = rendered("depth-cue", "--size", "8x8", "--color", "0.123,0,0", *flags, to=to)
-    assert picture[0, 0, 0] / (65535 if flags else 1) == pytest.approx(0.123, abs=1 / 65535)
+    stored = 0.123 if flags else ((0.123 + 0.055) / 1.055) ** 2.4  # EXR holds light
+    assert picture[0, 0, 0] / (65535 if flags else 1) == pytest.approx(stored, abs=1 / 65535)
 
 
 def test_a_glow_past_white_is_kept_by_a_float_format_and_clipped_by_the_others(rendered):

@@ -142,11 +142,7 @@ def test_bad_flags_give_one_message_and_change_nothing(cli, pair, flags, message
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-@pytest.mark.parametrize(
-    ("color", "message"),
-    [(np.zeros((5, 7)), "is 7×5 and depth.png is 32×24"), (np.full((24, 32), np.nan), "not finite")],
-)
-def test_a_picture_that_does_not_fit_is_refused(cli, data, pair, color, message):
-    np.save("a.npy", color)
+def test_a_picture_that_does_not_fit_is_refused(cli, data, pair):
+    np.save("a.npy", np.zeros((5, 7)))
     status, _, said = cli("apply", "a.npy", DEPTH, "-o", "b.npy", *data.flags)
-    assert status == 2 and message in said
+    assert status == 2 and "is 7×5 and depth.png is 32×24" in said

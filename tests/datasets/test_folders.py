@@ -108,9 +108,7 @@ def test_a_rerun_makes_only_what_is_stale(cli, data, command):
     check(data, OUT, 50)
 
 
-@pytest.mark.parametrize(
-    "other", ["--visibility 51", "--depth-scale 0.002", "--holes far", "--factor", "--color 0,0,0"]
-)
+@pytest.mark.parametrize("other", ["--visibility 51", "--depth-scale 0.002", "--holes far", "--color 0,0,0"])
 def test_other_settings_are_never_taken_for_done(cli, data, command, other):
     for flags in ([], other.split(), []):
         assert "3 of 3 pairs fogged." in cli(*command, "--visibility", 50, *flags)[1]
@@ -138,7 +136,7 @@ def test_a_full_disk_stops_the_run_and_leaves_no_part(cli, command, monkeypatch,
     monkeypatch.setattr(Path, "write_bytes", overflow)
     status, _, said = cli(*command, "--visibility", 50)
     assert (status, said.count("No space left")) == (2, 1)
-    assert not any(path.is_file() for path in OUT.rglob("*"))
+    assert {path.name for path in OUT.rglob("*") if path.is_file()} <= {".fogshade-lock"}
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from fogshade import Camera, Fog, FogError, Mesh, reference
-from fogshade.gpu.driver import DriverFog
 from fogshade.legacy import gl
 from fogshade.testing import verification
+from fogshade.testing.fixed_function import DriverFog
 from fogshade.testing.verification import CAMERA, POINT_TOLERANCE
 
 CASES = json.loads((Path(__file__).parent / "gl_drivers.json").read_text())["cases"]

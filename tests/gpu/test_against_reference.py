@@ -41,7 +41,7 @@ def test_verify_passes_every_mode_hint_and_distance(cli):
 
 def test_verify_fails_when_a_curve_is_wrong(cli, monkeypatch):
     monkeypatch.setattr(verification, "probe_fogs", lambda: [(("exp2", "nicest", "planar"), Fog.exp2(0.08))])
-    monkeypatch.setattr(reference.equations, "_curve", lambda fog, d: np.exp2(-((fog.density * d) ** 2)))
+    monkeypatch.setattr(reference.equations, "curve", lambda fog, d: np.exp2(-((fog.density * d) ** 2)))
     status, table, _ = cli("verify")
     assert status == 1
     assert "FAILED" in table

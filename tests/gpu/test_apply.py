@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from audit import audited_renderer
 from hypothesis import given
 from strategies import fogs
 
-from fogshade import Camera, Fog, FogError, Height, Renderer, Sun, reference
-from fogshade.gpu import pictures
+from fogshade import Camera, Fog, FogError, Height, Sun, reference
+from fogshade.gpu.streaming import apply_steps
 
 FOG = Fog.exp(0.1, color=(0.9, 0.5, 0.2))
 ATMOSPHERE = replace(
@@ -20,9 +21,10 @@ TOLERANCE = {"uint8": 1, "uint16": 1, "float32": 1e-5}  # a level of rounding; f
 
 @pytest.fixture(scope="module", params=["fast", "plain", "as on a GPU"])
 def gpu(request):
-    with Renderer(fast_paths=request.param != "plain") as opened:
+    with audited_renderer(fast_paths=request.param != "plain") as opened:
         if request.param == "as on a GPU":
-            opened._session.engine.software = opened._session.mapped._wraps_arrays = False
+            engine = opened._engine
+            engine.software = engine.mapped._software = engine.mapped._wraps_arrays = False
         yield opened
 
 
@@ -126,8 +128,8 @@ def test_pictures_past_the_texture_limit(gpu, shape):
 
 
 def test_tiles_keep_each_pixels_ray(gpu, monkeypatch):
-    monkeypatch.setattr(pictures, "_TILE_PIXELS", 150)
-    monkeypatch.setattr(gpu._session.engine.targets, "max_side", 17)
+    monkeypatch.setattr(apply_steps, "_TILE_PIXELS", 150)
+    monkeypatch.setattr(gpu._engine.targets, "max_side", 17)
     color, depth = picture((30, 40, 3))
     check(gpu, color, depth, ATMOSPHERE, camera_for(color))
 
@@ -171,3 +173,12 @@ def test_bad_input_is_refused_with_advice(gpu, change, cause):
     for apply in (gpu.apply, reference.apply):
         with pytest.raises(FogError, match=cause):
             apply(**{"color": np.ones((4, 4, 3), np.uint8), "depth": 1.0, "fog": FOG, **change})
+
+
+def test_a_tiled_picture_is_read_once_for_all_its_fogs(gpu, monkeypatch):
+    monkeypatch.setattr(apply_steps, "_TILE_PIXELS", 150)
+    color, depth = picture((30, 40, 3))
+    expected = gpu.apply(color, depth, FOG)
+    for result in gpu.apply_many([(color, depth)], [FOG] * 4):
+        assert np.array_equal(result, expected)
+        color[:] = depth[:] = 0

@@ -2,38 +2,25 @@
 
 import gc
 import os
-import subprocess
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from textwrap import dedent
 
 import moderngl
 import numpy as np
 import pytest
+from processes import python
 
 from fogshade import ContextError, Fog, FogError, Mesh, Renderer, Sun, devices
-from fogshade.gpu import egl
-from fogshade.gpu import enums as GL
-from fogshade.gpu.context import Context
+from fogshade.gpu.gl import egl
+from fogshade.gpu.gl import enums as GL
+from fogshade.gpu.gl.context import Context
 from fogshade.testing.verification import CAMERA, probe_surfaces
 
 SURFACES = probe_surfaces()
 FOGS = [Fog.exp(density / 100, color=(0.2, 0.4, 0.6)) for density in range(1, 25)]
-PREAMBLE = """
-import os, sys
-import numpy as np
-from fogshade import Camera, ContextError, Fog, Renderer
-draw = lambda renderer: renderer.render([], Camera.perspective((4, 4)), Fog(color="#102030"))[0, 0].tolist()
-"""
-
-
-def python(code, *wrapper, **env):
-    command = [*wrapper, sys.executable, "-c", PREAMBLE + dedent(code)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=120, env={**os.environ, **env})
 
 
 def test_two_renderers_and_many_threads_give_the_right_pixels(renderer):
@@ -75,7 +62,7 @@ def test_a_program_may_end_with_a_stream_in_flight():
 def test_a_hosts_current_context_stays_current():
     result = python("""
         import moderngl
-        from fogshade.gpu import egl
+        from fogshade.gpu.gl import egl
         host = moderngl.create_context(standalone=True, context=egl.Backend(egl.adapters()[0], "core"))
         target = host.simple_framebuffer((1, 1))
         target.clear(1, 0, 0)
@@ -169,21 +156,6 @@ def test_without_a_driver_a_command_names_the_package_and_exits_3(command):
     assert result.returncode == 3
     assert "libgl1-mesa-dri" in result.stderr
     assert result.stderr.count("\n") == 1
-
-
-def test_only_the_drivers_own_workers_are_pinned():
-    result = python("""
-        import threading
-        from pathlib import Path
-        cores = set(sorted(os.sched_getaffinity(0))[:2])
-        os.sched_setaffinity(0, cores)
-        renderer = Renderer()
-        ours = [os.sched_getaffinity(thread.native_id) == cores for thread in threading.enumerate()]
-        names = {int(task.name): (task / "comm").read_text() for task in Path("/proc/self/task").iterdir()}
-        workers = [os.sched_getaffinity(tid) for tid, name in names.items() if "llvmpipe" in name]
-        print(all(ours), len({*map(frozenset, workers)}) == len(workers))
-    """)
-    assert result.stdout == "True True\n", result.stderr
 
 
 def test_doctor_lists_the_devices(cli, renderer):

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from fogshade import Camera, ContextError, Fog, FogError, Mesh, Renderer
-from fogshade.gpu.mapped import Mapped
-from fogshade.gpu.programs import Program, Programs
+from fogshade.gpu.passes.programs import Program, Programs
+from fogshade.gpu.streaming.mapped import Mapped
 from fogshade.testing.verification import CAMERA, probe_fogs, probe_surfaces
 
 SURFACES = probe_surfaces()
@@ -62,7 +62,7 @@ def test_a_view_is_drawn_each_time_where_sharing_would_change_it(renderer, meshe
 def test_the_paths_for_real_gpus_give_the_plain_paths_pixels_on_any_device(options):
     camera = replace(CAMERA, size=(1100, 500))
     with Renderer(fast_paths=False) as plain, Renderer() as fast:
-        fast._session.engine.software = False
+        fast._engine.software = fast._engine.mapped._software = False
         expected = plain.render(SURFACES, camera, FOGS[3], **options)
         assert np.array_equal(fast.render(SURFACES, camera, FOGS[3], **options), expected)
         assert np.array_equal(next(fast.render_many(SURFACES, camera, FOGS[3], **options)), expected)

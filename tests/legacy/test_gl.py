@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from fogshade import Fog, FogError
-from fogshade.gpu.context import Context
+from fogshade.gpu.gl.context import Context
 from fogshade.legacy import gl
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import moderngl
 import numpy as np
 
-from fogshade.gpu.context import Context
+from fogshade.gpu.gl.context import Context
 
 HERE = Path(__file__).parent
 # Allows for float32 and a driver's exp(); one 8-bit level is 4e-3.

@@ -13,7 +13,7 @@ from hypothesis import given
 
 from fogshade import Camera, Fog, FogError, Mesh, read_image, reference, variant
 from fogshade.fog import DISTANCES, MODES
-from fogshade.gpu.context import Context
+from fogshade.gpu.gl.context import Context
 
 from .backends import TOLERANCE, Job, draw_in, run
 from .fogs import CAMERA, EVERYTHING, MIST, SUN, WALL, any_fog, classic, wall_picture

@@ -19,9 +19,11 @@ from hypothesis import strategies as st
 
 from fogshade import Fog, FogError, export, reference
 from fogshade.cli.main import main
+from fogshade.exporting.targets import TARGETS
 from fogshade.fog import BLENDS
-from fogshade.shading.exports import SETTINGS_TARGETS, SHADER_TARGETS, TARGETS, uniform_layout
-from fogshade.shading.spelling import inert, literal
+from fogshade.shading.dialects import DIALECTS
+from fogshade.shading.exports import uniform_layout
+from fogshade.spelling import literal, shader_comment
 
 from . import backends
 from .fogs import CAMERA, CLASSIC, EVERYTHING, any_fog, classic
@@ -31,7 +33,7 @@ def code_of(snippet):
     return re.sub(r"//.*", "", snippet)
 
 
-@pytest.mark.parametrize("target", SHADER_TARGETS)
+@pytest.mark.parametrize("target", DIALECTS)
 def test_a_classic_snippet_is_short_bare_and_has_nothing_unused(target):
     for fog in CLASSIC:
         snippet = export(fog, target)
@@ -52,12 +54,12 @@ def test_every_language_keeps_the_same_comments():
         return re.findall(r"//.*", export(EVERYTHING, target).split("\n\n", 1)[1])
 
     assert "// f = exp(-density * d). OpenGL 2.1, section 3.10." in comments("glsl330")
-    assert all(comments(target) == comments("glsl330") for target in SHADER_TARGETS)
+    assert all(comments(target) == comments("glsl330") for target in DIALECTS)
 
 
 @given(
     any_fog,
-    st.sampled_from(SHADER_TARGETS),
+    st.sampled_from(list(DIALECTS)),
     st.fixed_dictionaries(
         {},
         optional={
@@ -92,11 +94,11 @@ def test_a_literal_is_the_same_float(value):
 
 @given(st.lists(st.sampled_from([*"\\\n\r\0?/*#`${\u2028é\"' ", "include"])).map("".join))
 def test_a_users_words_cannot_leave_their_comment(text):
-    assert not re.search(r"[^ -~]|\\|\?\?|# *include|/\*|\*/|`|\$\{", inert(text))
-    assert inert(inert(text)) == inert(text)
+    assert not re.search(r"[^ -~]|\\|\?\?|# *include|/\*|\*/|`|\$\{", shader_comment(text))
+    assert shader_comment(shader_comment(text)) == shader_comment(text)
 
 
-@pytest.mark.parametrize("target", SHADER_TARGETS)
+@pytest.mark.parametrize("target", DIALECTS)
 def test_a_prefix_reaches_every_name_but_not_the_users_own(target):
     options = {"switchable": True, "depth": "reversed", "unresolved": {"density": "fog_level"}}
     plain, prefixed = (export(EVERYTHING, target, prefix=prefix, **options) for prefix in ("", "my_"))
@@ -140,9 +142,6 @@ def test_python_and_json_rebuild_the_fog():
 
 
 def test_settings_targets_are_routed():
-    from fogshade.legacy import settings
-
-    assert tuple(settings.TARGETS) == SETTINGS_TARGETS
     assert "glFogf(GL_FOG_DENSITY, 0.25" in export(Fog.exp(0.25), "opengl")
 
 

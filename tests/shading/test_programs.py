@@ -103,7 +103,7 @@ def test_metal_entry_points_give_the_reference_colour_at_each_vertex(tmp_path):
 
 @pytest.mark.parametrize("target", ["glsl330", "essl300"])
 def test_packed_bytes_fill_an_opengl_uniform_block(target):
-    from fogshade.gpu.context import Context
+    from fogshade.gpu.gl.context import Context
 
     job = make_job(target, EVERYTHING, {}, EVERYTHING)
     block = "layout(std140) uniform Block { FogParams fog; };"

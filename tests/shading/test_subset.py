@@ -1,39 +1,28 @@
-"""The shader text stays inside what every language reads alike, and what the specialiser understands."""
+"""The portable subset: what is outside it is refused, and what is inside means the same in every language."""
 
 import re
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from fogshade.fog import DISTANCES, HINTS, MODES
+from fogshade.fog import HINTS
 from fogshade.shading import source
+from fogshade.shading.dialects import DIALECTS
+from fogshade.shading.specialise import Library, Member, specialise
+from fogshade.shading.subset import NotPortable, parse
 
-FILES = sorted({file for hint in HINTS for file in source.portable_files(hint)})
-BUILT_INS = "abs|clamp|cross|dot|exp|length|max|min|mix|normalize|pow|sign|step|vec3|vec4"
-# Reserved in WGSL, HLSL, Metal or GLSL, and tempting as a name.
-RESERVED = (
-    "active|common|constant|default|device|filter|fixed|fragment|from|half|input|line|linear|mod|output|"
-    "point|precise|ref|sample|self|set|shared|smooth|static|target|texture|thread|type|vertex"
-)
-RULES = {
-    "no ?: operator": r"\?",
-    "no loops, else, preprocessor, matrices or out parameters": r"\b(for|while|else|mat\d|out|inout)\b|#",
-    "an if has braces": r"(?m)\bif \(.*[^{\n]$",
-    "a variable is assigned only where it is declared": r"(?m)^ +[\w.]+ [-+*/]?= ",
-    "a number has a point and no suffix": r"(?<![\w.])\d+(?![\d.e])|\d\.\d*f|\d\.(?!\d)",
-    "a vector is not made from one scalar": r"\bvec\d\([^,()]*\)",
-    "only portable built-ins": rf"\b(?!fog_|(?:{BUILT_INS})\b)\w+\(",
-    "no reserved names": rf"\b({RESERVED})\b",
-}
+from .backends import RUNS, TOLERANCE
+from .hosts import evaluate
+from .test_targets import make_points
 
 
-def broken_rules(text):
-    code = re.sub(r" *//.*", "", text)
-    return [rule for rule, pattern in RULES.items() if re.search(pattern, code)]
-
-
-@pytest.mark.parametrize("file", FILES)
-def test_the_text_keeps_to_the_subset(file):
-    assert broken_rules(source.read(file)) == []
+def specialised(text, known, root, *members):
+    constants, functions = parse(text, "test")
+    return specialise(
+        Library(tuple(constants), (Member("vec3", "color"), *members), tuple(functions)), known, [root]
+    )
 
 
 @pytest.mark.parametrize(
@@ -42,33 +31,134 @@ def test_the_text_keeps_to_the_subset(file):
         "return d > 0.0 ? d : 0.0;",
         "} else {",
         "if (d > 0.0) return d;",
+        "if (d > 0) {\n    }",
+        "if (d > 0.0 && d < 1.0 || d > 2.0) {\n    }",
+        "while (d > 0.0) {\n    }",
+        "for (int i = 0; i < int(d); i++) {\n    }",
+        "for (float t = 0.0; t < 1.0; t += 0.1) {\n    }",
         "d = abs(d);",
-        "color.rgb *= f;",
+        "v.rg *= d;",
+        "v = v = v;",
+        "float v = d;",
         "float x = 1;",
         "float x = 1.0f;",
+        "float x = .5;",
+        "float x = 1.;",
+        "float x = d; float y = d;",
+        "float x = d % 2.0;",
+        "float x = d /* half */;",
+        "float x = fog.a[int(d)];",
+        "float x = d * i;",
+        "float x;",
+        "mat3 m = d;",
         "return vec3(0.5);",
-        "return smoothstep(a, b, d);",
+        "return vec3(max(d, 0.5));",
+        "return atan(d, d);",
+        "return smoothstep(0.0, 1.0, d);",
+        "return max(d,",
         "float linear = d;",
-        "vec3 target = eye;",
+        "vec3 target = v;",
+        "#if 1",
     ],
 )
-def test_each_known_trap_is_refused(line):
-    assert broken_rules(f"    {line}\n")
+def test_what_is_outside_the_subset_is_refused_with_its_line(line):
+    text = "float fog_a(float d) {\n    vec3 v = vec3(d, d, 1e-3);\n    %s\n    return d;\n}\n"
+    assert parse(text % "v.x *= d;", "test")
+    with pytest.raises(NotPortable, match="test:3"):
+        parse(text % line, "test")
+
+
+@pytest.mark.parametrize(
+    "body", ["if (FOG_TYPO) {\n        return d;\n    }", "return fog.typo;", "return fog.a[0 - 1];"]
+)
+def test_a_name_that_no_field_declares_is_refused(body):
+    with pytest.raises(NotPortable):
+        specialised(f"float fog_a(FogParams fog, float d) {{\n    {body}\n}}\n", {}, "fog_a")
 
 
 @pytest.mark.parametrize("hint", HINTS)
-def test_the_parser_drops_nothing_and_callees_come_first(hint):
-    functions = source.functions(hint)
-    whole = "\n".join(source.read(file) for file in source.portable_files(hint))
-    assert "\n".join(map(str, functions)) == whole
+def test_callees_come_first(hint):
     defined = set()
-    for function in functions:
-        assert function.name not in defined, "WGSL has no overloads"
+    for function in source.functions(hint):
         assert set(re.findall(r"(fog_\w+)\(", function.code)) <= defined
         defined.add(function.name)
 
 
-def test_the_shader_numbers_modes_and_distances_as_python_does():
-    numbered = re.findall(r"const int FOG_(\w+) = (\d+);", source.read("fog/params.glsl"))
-    expected = [(name.upper(), str(at)) for names in (MODES, DISTANCES) for at, name in enumerate(names)]
-    assert numbered == expected
+def _compound(parts):
+    return st.one_of(
+        st.builds("{} {} {}".format, parts, st.sampled_from("+-*"), parts),
+        st.builds("-({})".format, parts),
+        st.builds(
+            "{}({}, {})".format, st.sampled_from(["fog_a", "fog_b", "fog_c", "fog_d", "min"]), parts, parts
+        ),
+    )
+
+
+HELPERS = {
+    "fog_a": "x",
+    "fog_b": "min(2.0 * x, 9.0 - y)",
+    "fog_c": "abs(x) + abs(y)",
+    "fog_d": "fog_a(y - x, x)",
+}
+
+
+@given(
+    st.recursive(st.sampled_from(["d", "1.5", "7.0"]), _compound, max_leaves=8),
+    st.sampled_from(["", "  // fog_a(d, d); }", "  // if (FOG_ON) { return d"]),
+)
+def test_the_specialiser_never_changes_what_an_expression_computes(expression, remark):
+    text = "".join(
+        f"float {name}(float x, float y) {{\n    if (FOG_ON) {{{remark}\n"
+        f"        return {value};\n    }}\n    return 0.0;\n}}\n"
+        for name, value in HELPERS.items()
+    )
+    text += f"float fog_root(float d) {{\n    return {expression};{remark}\n}}\n"
+    library = specialised(text, {"FOG_ON": True}, "fog_root")
+    # Such arithmetic is Python too.
+    before, after = {"d": 3.25}, {}
+    for name, value in HELPERS.items():
+        before[name] = eval(f"lambda x, y: {value}", before)
+    for each in library.functions:
+        after[each.name] = eval(
+            f"lambda {', '.join(name for _, name in each.parameters)}: {each.code[7:-1]}", after
+        )
+    assert after["fog_root"](3.25) == eval(expression, before)
+    assert "fog_a" not in after and remark in str(library)
+
+
+EVERY_FORM = """const float FOG_HALF = 0.5;
+vec4 fog_sum(FogParams fog, vec3 eye) {
+    vec2 total = vec2(0.0, 1.0);
+    float steps = 0.0;
+    for (int i = 0; i < FOG_STOP_COUNT - 1; i++) {
+        vec2 gap = fog.stop[i + 1] - fog.stop[i];
+        total += gap * float(i + 1);
+        for (int j = 0; j < i; j++) {
+            float step_size = fract(fog.stop[j].y);
+            steps += step_size;
+        }
+        if (FOG_STOP_COUNTS_TWICE[i]) {
+            total.y *= 2.0;
+        }
+    }
+    if (eye.x > 0.0 && FOG_HALF > 0.0) {
+        steps = -steps;
+    }
+    return vec4(total.x, total.y, steps, sqrt(dot(total, total)) * FOG_HALF + floor(cos(0.5)));
+}
+"""
+
+
+@pytest.mark.parametrize(("target", "backend"), [*RUNS, ("metal", "g++")])
+def test_arrays_loops_and_assignments_run_in_every_language(target, backend, tmp_path):
+    stops = [(0.0, 0.25), (1.0, 1.5), (1.5, 1.0), (3.0, 2.0)]
+    known = {"FOG_STOP_COUNT": 4} | {f"FOG_STOP_COUNTS_TWICE_{at}": at == 1 for at in range(4)}
+    library = specialised(EVERY_FORM, known, "fog_sum", *(Member("vec2", f"stop_{at}") for at in range(4)))
+    settings = "".join(f"    fog.stop_{at} = vec2{stop};\n" for at, stop in enumerate(stops))
+    settings += "    fog.color = vec3(0.0, 0.0, 0.0);\n"
+    settings = f"FogParams fog_settings() {{\n    FogParams fog;\n{settings}    return fog;\n}}\n"
+    points = make_points(target)
+    code = DIALECTS[target].translate(f"{library}\n{settings}")
+    (got,) = evaluate(target, backend, [code], ["fog_sum(fog_settings(), eye)"], points, tmp_path)
+    expected = [(6.5, 5.5, -1 if x > 0 else 1, np.hypot(6.5, 5.5) / 2) for x in points["eye"][:, 0]]
+    assert np.abs(got - expected).max() <= TOLERANCE

@@ -11,8 +11,8 @@ import pytest
 from fogshade import Fog, Height, depth, export, reference
 from fogshade.fog import DISTANCES, MODES
 from fogshade.reference.equations import haze, sky_factor
-from fogshade.shading.exports import SHADER_TARGETS
-from fogshade.shading.snippets import DEPTH_BUFFERS
+from fogshade.shading.dialects import DIALECTS
+from fogshade.shading.exports import DEPTH_BUFFERS
 
 from . import backends
 from .backends import RUNS, TOLERANCE
@@ -152,7 +152,7 @@ def test_every_fog_matches_the_reference(target, backend, tmp_path):
 
 
 def test_no_target_goes_unrun():
-    assert {target for target, _ in RUNS} | {"metal"} == set(SHADER_TARGETS)
+    assert {target for target, _ in RUNS} | {"metal"} == set(DIALECTS)
 
 
 def test_these_tests_see_a_density_that_is_a_thousandth_off(tmp_path):

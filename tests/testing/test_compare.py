@@ -21,7 +21,7 @@ def spoilt(image, pixels):
 @given(*[arrays(np.uint8, (3, 4, 4), elements=st.sampled_from([0, 1, 2, 3, 253, 255]))] * 2)
 def test_pixels_are_counted_as_a_plain_loop_counts_them(a, b):
     pixels = zip(a.reshape(-1, 4).tolist(), b.reshape(-1, 4).tolist(), strict=True)
-    count = sum(any(abs(x - y) > 2 for x, y in zip(p, q, strict=True)) for p, q in pixels)
+    count = sum(any(abs(x - y) > 2 for x, y in zip(p, q, strict=True)) for p, q in pixels if p[3] or q[3])
     for other in (b, b.astype(np.uint16) * 257, b / 255):
         assert compare(a, other).differing == count
 
@@ -34,9 +34,13 @@ def test_two_levels_everywhere_pass_and_a_tenth_more_density_fails():
 
 
 def test_outliers_are_few_also_in_a_large_picture():
-    large = np.zeros((1000, 1000, 3), np.uint8)
-    assert compare(GREY, spoilt(GREY, 10)) and not compare(GREY, spoilt(GREY, 11))
-    assert compare(large, spoilt(large, 64)) and not compare(large, spoilt(large, 65))
+    def edge(side, moved=0):
+        image = np.zeros((side, side), np.uint8)
+        image[:, 50:] = image[:moved, 49] = 200
+        return image
+
+    assert compare(edge(100), edge(100, 10)) and not compare(edge(100), edge(100, 11))
+    assert compare(edge(1000), edge(1000, 64)) and not compare(edge(1000), edge(1000, 65))
     assert not compare(GREY, spoilt(GREY, 1), outliers=0)
     assert compare(GREY, spoilt(GREY, 100), outliers=0.01) and compare(GREY, spoilt(GREY, 100), outliers=100)
 
@@ -68,7 +72,7 @@ def test_the_command_says_how_many_and_where_and_draws_it(cli, folders):
     np.testing.assert_array_equal(
         read_image("fog-failures/a.png-diff.png").any(axis=2), (image != GREY).any(axis=2)
     )
-    assert cli("compare", "old/a.png", "new/a.png", "--tolerance", 50)[0] == 0
+    assert cli("compare", "old/a.png", "new/a.png", "--tolerance", 50, "--outliers", 1)[0] == 0
 
 
 @pytest.mark.parametrize(

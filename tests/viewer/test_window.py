@@ -1,7 +1,7 @@
 import shlex
 import signal
 import subprocess
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import glfw
 import moderngl
@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 
 from fogshade import Fog, Height, Renderer, Sun, export, read_image, reference
+from fogshade.declarations import leaves
+from fogshade.fog import FIELDS
 from fogshade.viewer import frame_times
 from fogshade.viewer.code import CODE_TARGETS
 
@@ -48,7 +50,7 @@ def test_the_screen_shows_what_the_headless_renderer_draws(opened, renderer, nam
 def test_the_panel_has_a_widget_for_every_field(opened):
     labels = set(opened(fog=EVERYTHING).widgets)
     choices = {"mode": "smoothstep", "hint": "fastest", "space": "encoded"}
-    wanted = {choices.get(field.name, field.name) for kind in (Fog, Height, Sun) for field in fields(kind)}
+    wanted = {choices.get(field.name, field.path) for field in (*FIELDS.values(), *leaves(Fog))}
     assert wanted <= labels
 
 
@@ -56,7 +58,7 @@ def test_sliders_change_the_fog_and_never_compile(opened, monkeypatch):
     user = opened(fog=EVERYTHING, size=(500, 760))
     before = user.picture()
     monkeypatch.setattr(moderngl.Context, "program", lambda *_, **__: pytest.fail("a shader was compiled"))
-    for label in ("density", "offset", "max_opacity", "falloff", "base", "exponent", "direction", "glow"):
+    for label in ("density", "offset", "max_opacity", *(field.path for field in leaves(Fog) if field.part)):
         fog = user.controls.fog
         user.drag(user.place(label, 0.2), user.place(label, -0.2), user.place(label, 0.7))
         assert user.controls.fog != fog, label

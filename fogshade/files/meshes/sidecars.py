@@ -14,8 +14,8 @@ import numpy as np
 
 from ...errors import FogError
 from ..disk import parsing, read_bytes
-from ..images import decode_image
-from ..pixels import as_rgb
+from ..images import decode_picture
+from ..pixels import SRGB, as_rgb, converted
 
 MAX_FILE_SIZE = 2 << 30  # five million triangles take about 0.6 GB as OBJ text
 
@@ -69,6 +69,6 @@ def optional(read: Callable[[str], T], name: str) -> T | None:
 def decode_texture(data: bytes, name: str, alpha: bool = True) -> np.ndarray:
     """Read-only, so that all the meshes that use it share one array."""
     with parsing(name, "a picture"):
-        texture = as_rgb(decode_image(data))[..., : 4 if alpha else 3].copy()
+        texture = as_rgb(converted(*decode_picture(data), SRGB))[..., : 4 if alpha else 3].copy()
     texture.flags.writeable = False
     return texture

@@ -1,0 +1,210 @@
+"""The vocabulary in which a field of `Fog` is declared.
+
+Checks, JSON, flags, sweeps, panel rows, uniforms, shader switches and the probes of `verify` are all read
+from these declarations, so a field is named nowhere else.
+"""
+
+import dataclasses
+import math
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import KW_ONLY, MISSING, dataclass
+from functools import cache
+from reprlib import repr as brief
+from typing import Any, Literal, NamedTuple
+
+from . import checks
+from .checks import Vec3
+from .errors import FogError
+
+# ray: planar depth is too little to fog a pixel. view: it depends on where the world lies in eye space.
+# sky: a sky's own colour can show through. glow: the fog's colour differs by ray, and may pass white.
+Need = Literal["ray", "view", "sky", "glow"]
+Effect = Literal["factor", "color", "index"]  # what changes f changes the other two as well
+
+
+@dataclass(frozen=True)
+class Number:
+    low: float = -math.inf
+    high: float = math.inf
+    positive: bool = False
+
+    def checked(self, name: str, value: Any) -> float:
+        if self.positive:
+            return checks.positive(name, value)
+        return checks.number(name, value, self.low, self.high)
+
+
+@dataclass(frozen=True)
+class Choice:
+    options: tuple[str, ...]
+    aliases: Mapping[str, str] = dataclasses.field(default_factory=dict)  # other spellings that JSON may have
+
+    def checked(self, name: str, value: Any) -> str:
+        return checks.choice(name, value, self.options)
+
+
+@dataclass(frozen=True)
+class Color:
+    high: float = 1.0
+
+    def checked(self, name: str, value: Any) -> Vec3:
+        return checks.rgb(name, value, self.high)
+
+
+@dataclass(frozen=True)
+class Direction:
+    def checked(self, name: str, value: Any) -> Vec3:
+        return checks.direction(name, value)
+
+
+@dataclass(frozen=True)
+class Part:
+    """A value with declared fields of its own. Flags must give the first of them."""
+
+    type: Any
+
+    def checked(self, name: str, value: Any) -> Any:
+        if not isinstance(value, self.type):
+            raise FogError(f"{name} must be a fogshade.{self.type.__name__} or None; got {brief(value)}.")
+        return value
+
+
+Kind = Number | Choice | Color | Direction | Part
+
+
+class Span(NamedTuple):
+    """A slider's range, in multiples of something that the scene decides."""
+
+    low: float
+    high: float
+    # reach: how far the fog's distance matters. size: of the view. level: so many sizes above its target.
+    unit: Literal["1", "reach", "1 / reach", "size", "1 / size", "level"] = "1"
+    logarithmic: bool = False
+
+
+class View(NamedTuple):
+    """Where the camera is. By default, eye space is the world."""
+
+    rows: tuple[Vec3, ...] = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))  # of world to eye space
+    position: Vec3 = (0.0, 0.0, 0.0)  # in the world
+    up: Vec3 = (0.0, 1.0, 0.0)  # its dot product with a point in eye space is that point's rise
+
+    def direction(self, world: Vec3) -> Vec3:
+        """In eye space, and of unit length."""
+        x, y, z = (row[0] * world[0] + row[1] * world[1] + row[2] * world[2] for row in self.rows)
+        length = math.hypot(x, y, z)
+        return x / length, y / length, z / length
+
+
+@dataclass(frozen=True)
+class Uniform:
+    """A member of the shaders' FogParams."""
+
+    type: Literal["vec4", "vec3", "vec2", "float", "int"]
+    remark: str = ""
+    _: KW_ONLY
+    name: str = ""  # by default the field's
+    value: Callable[[Any, View], Any] = lambda value, view: value  # from the field's own value
+    follows_camera: bool = False
+    count: str = ""  # for an array: the switch that holds its length
+
+
+@dataclass(frozen=True)
+class About:
+    """All that there is to say of one field."""
+
+    kind: Kind
+    help: str
+    _: KW_ONLY
+    affects: Effect = "factor"
+    modes: tuple[str, ...] | None = None  # that use it; by default all but "off"
+    span: Span | None = None
+    suggested: Any = None  # where the panel and the flags start it from; a number is in its span's unit
+    uniforms: tuple[Uniform, ...] = ()
+    # A shader condition that holds while the field is not at its default; or from the field's value, each
+    # condition and count that the shaders name.
+    switch: str | Callable[[Any], Mapping[str, int]] = ""
+    tunable: bool = False  # with the switch on, the default value still does nothing
+    needs: Collection[Need] | Mapping[str, Collection[Need]] = ()  # while it is set; or for each choice
+    probe: Any = None  # a value that shows in the scenes of `verify`
+
+
+def declare(default: Any, about: About) -> Any:
+    return dataclasses.field(default=default, metadata={"about": about})
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    default: Any  # or MISSING
+    about: About
+    part: "Field | None" = None  # the field whose value has this one
+
+    @property
+    def path(self) -> str:
+        """Its name in flags and shaders, such as height_base."""
+        return f"{self.part.name}_{self.name}" if self.part else self.name
+
+    @property
+    def top(self) -> "Field":
+        return self.part or self
+
+    @property
+    def members(self) -> list["Field"]:
+        kind = self.about.kind
+        inner = declared(kind.type).values() if isinstance(kind, Part) else ()
+        return [dataclasses.replace(member, part=self) for member in inner]
+
+    def switches(self, value: Any) -> Mapping[str, int]:
+        switch = self.about.switch
+        if callable(switch):
+            return switch(value)
+        return {switch: value != self.default} if switch else {}
+
+    def needs(self, value: Any) -> Collection[Need]:
+        needs = self.about.needs
+        if isinstance(needs, dict):
+            return needs.get(value, ())
+        return needs if value != self.default else ()  # type: ignore[return-value]
+
+
+@cache
+def declared(kind: Any) -> dict[str, Field]:
+    return {
+        each.name: Field(each.name, each.default, each.metadata["about"]) for each in dataclasses.fields(kind)
+    }
+
+
+def leaves(kind: Any) -> Iterator[Field]:
+    """Each field, with a part's members in its place."""
+    for field in declared(kind).values():
+        yield from field.members or [field]
+
+
+def check_fields(value: Any, label: str = "") -> None:
+    """Puts each field of a new, frozen value into its stored form. Errors call it `label` and its name."""
+    stored = vars(value)
+    for name, field in declared(value.__class__).items():
+        if stored[name] is not field.default:
+            stored[name] = field.about.kind.checked(label + name, stored[name])
+
+
+def from_members(kind: Any, members: Any) -> Any:
+    """A value from a JSON object's members."""
+    label, fields = kind.__name__.lower(), declared(kind)
+    if not isinstance(members, dict):
+        raise FogError(f"{label} must be a JSON object; got {brief(members)}.")
+    for name in members:
+        checks.choice(f"a field of {label}", name, fields)
+    for name, field in fields.items():
+        if field.default is MISSING and name not in members:
+            raise FogError(f"{label} needs {name}.")
+    return kind(**{name: _from_json(fields[name].about.kind, value) for name, value in members.items()})
+
+
+def _from_json(kind: Kind, value: Any) -> Any:
+    if isinstance(kind, Part) and value is not None:
+        return from_members(kind.type, value)
+    if isinstance(kind, Choice) and isinstance(value, str):
+        return kind.aliases.get(value, value)
+    return value

@@ -1,0 +1,87 @@
+"""The table of export targets, and `export`."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from .. import checks
+from ..errors import FogError
+from ..fog import Blend, Fog, checked_fog
+from ..shading.dialects import DIALECTS
+
+
+class Target(NamedTuple):
+    writer: str  # module.function, loaded on use. It takes the fog, `fixed`, and the options that are given
+    options: tuple[str, ...] = ()
+    fixed: tuple[str, ...] = ()
+
+
+_SHADER_OPTIONS = ("prefix", "switchable", "complete", "stage", "blend", "view", "depth", "unresolved")
+TARGETS = {
+    **{language: Target("shaders.shader", _SHADER_OPTIONS, (language,)) for language in DIALECTS},
+    "opengl": Target("old_calls.opengl"),
+    "d3d9": Target("old_calls.direct3d"),
+    "irisgl": Target("old_calls.irisgl"),
+    "threejs": Target("engines.threejs"),
+    "babylonjs": Target("engines.babylonjs"),
+    "unity": Target("engines.unity"),
+    "bevy": Target("engines.bevy"),
+    "json": Target("values.as_json"),
+    "python": Target("values.as_python"),
+    "vectors": Target("vectors.write_vectors", ("blend", "view", "format")),
+}
+
+
+def export(
+    fog: Fog,
+    target: str,
+    *,
+    prefix: str = "",
+    switchable: bool = False,
+    complete: bool = False,
+    stage: str | None = None,
+    blend: Blend = "opaque",
+    view: Any = None,
+    depth: str | None = None,
+    unresolved: Mapping[str, str] | None = None,
+    format: str | None = None,
+) -> str:
+    """`fog` written for one of `TARGETS`. Needs no OpenGL.
+
+    prefix: goes before every name that a shader defines.
+    switchable: mode and distance are fields of FogParams, chosen at run time.
+    complete: a whole vertex and fragment pair. `stage` picks one of a GLSL pair's two files.
+    blend: how the fogged surface is blended: additive, multiply and premultiplied fade to other colours.
+    view: the matrix to write into fog_settings(), for height, sun and cylindrical fog.
+    depth: adds the conversion from this kind of depth buffer, for a post-process pass.
+    unresolved: fields that stay uniforms, each with an expression to show in a comment.
+    format: "json" or "csv", for test vectors.
+    """
+    checked_fog(fog)
+    chosen = TARGETS[checks.choice("target", target, TARGETS)]
+    options = {
+        "prefix": prefix,
+        "switchable": bool(switchable),
+        "complete": bool(complete),
+        "stage": stage,
+        "blend": blend,
+        "view": view,
+        "depth": depth,
+        "format": format,
+        "unresolved": unresolved or None,
+    }
+    given = {name: value for name, value in options.items() if not _is_default(name, value)}
+    for name in given:
+        if name == "unresolved" and name not in chosen.options:
+            raise FogError(
+                f"the {target} target needs a value for {', '.join(given[name])}, known only at run time."
+            )
+        if name not in chosen.options:
+            raise FogError(f"{name} has no effect on the {target} target.")
+    module, function = chosen.writer.split(".")
+    return getattr(import_module(f"{__package__}.{module}"), function)(fog, *chosen.fixed, **given)
+
+
+def _is_default(option: str, value: Any) -> bool:
+    default = (export.__kwdefaults__ or {})[option]
+    return type(value) is type(default) and value == default

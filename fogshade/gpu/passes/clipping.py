@@ -1,0 +1,87 @@
+"""Cuts huge triangles and lines down to what the camera sees, in float64.
+
+A piece's vertex carries the corners of its whole triangle, and their weights. So the vertex shader can still
+find the light and the fog at those corners, as if nothing had been cut.
+"""
+
+import numpy as np
+
+from ...mesh import Mesh
+from .geometry import Attributes
+from .matrices import Eye, normal_matrix, translation
+
+# Each gives a point's distance inside one side of clip space.
+_PLANES = np.array([(*(sign * axis), 1) for axis in np.eye(3)[::-1] for sign in (1, -1)])
+
+
+def clipped_attributes(mesh: Mesh, elements: np.ndarray, eye: Eye) -> Attributes:
+    """The visible pieces of these primitives in every instance, about the eye. Empty if there are none."""
+    transforms = translation(-eye.position) @ mesh.transform.reshape(-1, 4, 4)
+    count = elements.shape[1]
+    placed = np.einsum("kij,pcj->kpci", transforms[:, :3, :3], mesh.positions[elements, :3])
+    corners = (placed + transforms[:, None, None, :3, 3]).reshape(-1, count, 3)
+    planes = _PLANES @ eye.matrices[0] @ translation(eye.position)
+    sources, weights = _clip(corners @ planes[:, :3].T + planes[:, 3])
+    if not len(sources):
+        return {}
+
+    # From here on there is a row for each new vertex. A line gets a third corner of no weight.
+    sources, three = sources.repeat(count), [0, 1, count - 1]
+    weights = weights.reshape(-1, count)[:, three] * [1, 1, count == 3]
+    corners, vertices = corners[sources][:, three], elements[sources % len(elements)][:, three]
+    shading = np.broadcast_to((0.0, 0.0, 1.0), weights.shape) if mesh.flat else weights
+
+    def at_corners(values: np.ndarray, *width: int) -> np.ndarray:
+        return np.broadcast_to(values, (len(mesh.positions), *width))[vertices]
+
+    colors = at_corners(mesh.colors, mesh.colors.shape[-1]) * shading[..., None]
+    whole = np.zeros((len(sources), 4, 4))
+    whole[:, :3, :3], whole[:, :3, 3], whole[:, 3, :3] = corners, at_corners(mesh.fog_coords), weights
+    found = {
+        "in_position": (corners * weights[..., None]).sum(axis=1),
+        "in_corners": whole,
+        "in_color": colors.sum(axis=1),
+        "in_index": (at_corners(mesh.color_indices) * shading).sum(axis=1),
+    }
+    if mesh.uvs is not None:
+        found["in_uv"] = (mesh.uvs[vertices] * weights[..., None]).sum(axis=1)
+    if mesh.normals is not None:
+        turns = np.array([normal_matrix(each)[:3, :3] for each in transforms])[sources // len(elements)]
+        found["in_normals"] = np.einsum("vij,vcj->vci", turns, mesh.normals[vertices])
+        found["in_tints"] = colors[..., :3]
+    return {
+        name: (values.astype(np.float32, order="C"), f"{values[0].size}f") for name, values in found.items()
+    }
+
+
+def _clip(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Takes (primitives, corners, planes). Gives each piece's primitive, and its vertices as weights."""
+    count = distances.shape[1]
+    sources = np.flatnonzero(distances.max(axis=1).min(axis=1) >= 0)
+    weights = np.tile(np.eye(count), (len(sources), 1, 1))
+    for plane in range(len(_PLANES)):
+        inside = np.einsum("pvc,pc->pv", weights, distances[sources, :, plane])
+        kept = (inside >= 0).sum(axis=1)
+        crossing = np.flatnonzero((kept > 0) & (kept < count))
+        parts = [(sources[kept == count], weights[kept == count])]
+        if len(crossing):
+            parts += _cut(sources[crossing], weights[crossing], inside[crossing])
+        sources, weights = (np.concatenate(part) for part in zip(*parts, strict=True))
+    order = np.argsort(sources, kind="stable")
+    return sources[order], weights[order]
+
+
+def _cut(sources: np.ndarray, weights: np.ndarray, inside: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """What is left of pieces that one plane crosses. Their winding is kept."""
+    count, rows = inside.shape[1], np.arange(len(inside))[:, None]
+    is_tip = (inside >= 0).sum(axis=1) == 1  # one vertex is kept; or else one is lost
+    alone = np.where(is_tip, inside.argmax(axis=1), inside.argmin(axis=1))
+    turned = (alone[:, None] + np.arange(count)) % count
+    weights, inside = weights[rows, turned], inside[rows, turned, None]
+    # On the edges from that vertex. Written alike from either end, so that neighbours meet exactly.
+    met = (weights[:, :1] * inside[:, 1:] - weights[:, 1:] * inside[:, :1]) / (inside[:, 1:] - inside[:, :1])
+    tips = sources[is_tip], np.concatenate([weights[:, :1], met], axis=1)[is_tip]
+    if count == 2:
+        return [tips]
+    quads = np.concatenate([met[:, :1], weights[:, 1:], met[:, 1:]], axis=1)[~is_tip]
+    return [tips, (sources[~is_tip], quads[:, [0, 1, 2]]), (sources[~is_tip], quads[:, [0, 2, 3]])]

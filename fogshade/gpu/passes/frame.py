@@ -1,0 +1,40 @@
+"""One picture to draw."""
+
+from dataclasses import dataclass
+
+from ...camera import Camera
+from ...fog import Fog
+from ...mesh import Drawable
+from ...options import Options
+from .programs import levels
+
+
+@dataclass
+class Frame:
+    things: tuple[Drawable, ...]
+    camera: Camera
+    fog: Fog
+    options: Options
+    offscreen: bool = True  # into a target of ours, whose row 0 is the top; or else into the host's
+    surface: bool = False  # write unfogged colour and signed depth, to be fogged later
+
+    @property
+    def channels(self) -> int:
+        return 4 if self.options.output == "color" else 1
+
+    @property
+    def is_premultiplied(self) -> bool:
+        """Whether it is gathered in a finer target, and has its alpha divided out afterwards."""
+        return self.offscreen and not self.surface and self.options.is_see_through
+
+    @property
+    def levels(self) -> int:
+        """Of the framebuffer, or 0 to leave rounding to it."""
+        return levels(self.options.dtype) if self.offscreen and not self.is_premultiplied else 0
+
+    @property
+    def has_sky(self) -> bool:
+        """Whether the pixels that nothing covers differ with their rays, or at least with the fog's curve."""
+        if self.options.output != "color":
+            return self.options.output == "factor"
+        return not self.surface and self.options.sky_color(self.fog) is not None

@@ -1,0 +1,91 @@
+"""Arrays on the GPU, ready to draw. Meshes that share an array share its buffer."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from ...mesh import Mesh
+from ..gl.caches import Recent, WhileAlive
+from ..gl.entry_points import EntryPoints
+from .matrices import is_affine, normal_matrix
+from .programs import Program
+
+_MODES: dict[str, Any] = {"triangles": moderngl.TRIANGLES, "lines": moderngl.LINES, "points": moderngl.POINTS}
+_PROGRAMS_PER_GEOMETRY = 16  # it stays bound to these; binding it to another takes 0.1 ms
+
+Attributes = dict[str, tuple[np.ndarray, str]]  # by the shader's name: float32 values, and moderngl's layout
+
+
+@dataclass
+class Uploads:
+    ctx: moderngl.Context
+    gl: EntryPoints
+    cache: WhileAlive
+
+    def buffer(self, array: np.ndarray) -> moderngl.Buffer:
+        return self.cache.get(array, lambda: self.gl.check_memory(self.ctx.buffer(array)))
+
+
+def mesh_attributes(mesh: Mesh, positions: np.ndarray) -> Attributes:
+    found = {"in_position": (positions, f"{positions.shape[1]}f")}
+    for name, array in (("in_color", mesh.colors), ("in_normal", mesh.normals), ("in_uv", mesh.uvs)):
+        if array is not None:
+            found[name] = array, f"{array.shape[-1]}f" + ("" if array.ndim == 2 else "/r")  # r: one for all
+    for name, array in (("in_coord", mesh.fog_coords), ("in_index", mesh.color_indices)):
+        found[name] = array, "1f" if array.ndim else "1f/r"
+    return found
+
+
+class Geometry:
+    """One draw call of a mesh. It never holds the mesh, whose end is what releases it."""
+
+    def __init__(
+        self,
+        uploads: Uploads,
+        mesh: Mesh,
+        attributes: Attributes,
+        indices: np.ndarray | None,
+        transform: np.ndarray,
+    ) -> None:
+        self._uploads, self._attributes, self._indices = uploads, attributes, indices
+        self._arrays, self._mode = Recent(_PROGRAMS_PER_GEOMETRY), _MODES[mesh.primitive]
+        self._count = len(attributes["in_instance"][0]) if "in_instance" in attributes else 1
+        is_homogeneous = attributes["in_position"][0].shape[1] == 4
+        self.projective = is_homogeneous or not is_affine(mesh.transform)
+        moved = (transform != np.eye(4)).any()
+        self.matrices = np.stack([transform, transform, normal_matrix(transform)]) if moved else None
+        self.defines = {
+            "HOMOGENEOUS": is_homogeneous,
+            "INSTANCED": "in_instance" in attributes,
+            "CLIPPED": "in_corners" in attributes,
+            "TRANSLUCENT": mesh.colors.shape[-1] == 4,
+            "LIT": mesh.normals is not None,
+            "TEXTURED": mesh.texture is not None,
+            "CUTOFF": mesh.alpha_cutoff > 0,
+            "CLAMPED": not (_in_range(mesh.colors) and (mesh.texture is None or _in_range(mesh.texture))),
+            "FLAT": mesh.flat,
+        }
+
+    def draw(self, program: Program) -> None:
+        self._arrays.get(program, 0, lambda: self._bound(program.native)).render(
+            self._mode, instances=self._count
+        )
+
+    def _bound(self, program: moderngl.Program) -> moderngl.VertexArray:
+        content = [
+            (self._uploads.buffer(array), layout, name)
+            for name, (array, layout) in self._attributes.items()
+            if program.get(name, None) is not None
+        ]
+        indices = None if self._indices is None else self._uploads.buffer(self._indices)
+        return self._uploads.ctx.vertex_array(program, content, index_buffer=indices)
+
+    def release(self) -> None:
+        self._arrays.release()
+        self._attributes, self._indices = {}, None
+
+
+def _in_range(colors: np.ndarray) -> bool:
+    return colors.dtype == np.uint8 or bool(colors.min() >= 0 and colors.max() <= 1)

@@ -1,0 +1,121 @@
+"""Draws meshes and pixel blocks into the bound framebuffer."""
+
+import math
+from typing import Any
+
+import moderngl
+
+from ...mesh import Drawable, Mesh, PixelBlock
+from ...options import opaque_and_blended
+from ...shading.variants import Variant, variant
+from ..gl import enums as GL
+from ..gl.caches import WhileAlive
+from ..gl.entry_points import EntryPoints
+from .batches import batched
+from .frame import Frame
+from .geometry import Uploads
+from .matrices import Eye
+from .placement import Placement
+from .programs import Defines, Programs, matrix_bytes
+from .textures import Block, texture
+
+# Source and destination factors for colour, then for alpha.
+_BLEND_FACTORS = {
+    "alpha": (GL.SRC_ALPHA, GL.ONE_MINUS_SRC_ALPHA, GL.ONE, GL.ONE_MINUS_SRC_ALPHA),
+    "premultiplied": (GL.ONE, GL.ONE_MINUS_SRC_ALPHA, GL.ONE, GL.ONE_MINUS_SRC_ALPHA),
+    "additive": (GL.SRC_ALPHA, GL.ONE, GL.ZERO, GL.ONE),
+    "multiply": (GL.ZERO, GL.SRC_COLOR, GL.ZERO, GL.ONE),
+}
+
+
+class MeshPass:
+    def __init__(
+        self, ctx: moderngl.Context, gl: EntryPoints, programs: Programs, max_side: int, tunable: bool
+    ) -> None:
+        self._ctx, self._gl, self._programs = ctx, gl, programs
+        self._max_side, self._tunable = max_side, tunable
+        self._cache = WhileAlive()
+        self._uploads = Uploads(ctx, gl, self._cache)
+
+    def sorted(self, frame: Frame) -> tuple[tuple[Drawable, ...], tuple[Drawable, ...]]:
+        """What to draw, in as few calls as may be: the opaque things, and the blended ones."""
+        self._cache.sweep()
+        return opaque_and_blended(batched(frame.things, self._cache), frame.options.output)
+
+    def draw(self, frame: Frame, things: tuple[Drawable, ...]) -> None:
+        gl, camera, colored = self._gl, frame.camera, frame.options.output == "color"
+        eye = self._cache.get(camera, lambda: Eye(camera, frame.offscreen), frame.offscreen)
+        defines = {
+            f"OUTPUT_{'SURFACE' if frame.surface else frame.options.output.upper()}": True,
+            "LEVELS": frame.levels,
+            "MULTISAMPLED": frame.options.samples > 1,
+            "PREMULTIPLYING": frame.is_premultiplied,
+            "CEILING": 3e38 if frame.options.dtype.kind == "f" else 1.0,  # a sun's glow may pass white
+        }
+        blend = ""
+        for thing in things:
+            if thing.blend != blend:
+                blend = thing.blend
+                shading = variant(frame.fog, tunable=self._tunable, blend=thing.blend)
+                if colored and blend != "opaque":  # these come last
+                    defines["PREMULTIPLYING"] = False
+                    gl.Enable(GL.BLEND)
+                    gl.DepthMask(False)
+                    gl.BlendFuncSeparate(*_BLEND_FACTORS[blend])
+            if isinstance(thing, PixelBlock):
+                self._block(thing, frame, eye, shading, defines)
+            elif not _is_empty(thing):
+                self._mesh(thing, frame, eye, shading, defines)
+        if colored and blend not in ("", "opaque"):
+            gl.Disable(GL.BLEND)
+            gl.DepthMask(True)
+
+    def _mesh(
+        self, mesh: Mesh, frame: Frame, eye: Eye, shading: Variant, defines: Defines, **uniforms: Any
+    ) -> None:
+        if (pixels := mesh.texture) is not None:
+            software = self._programs.software
+            self._cache.get(
+                pixels, lambda: texture(self._ctx, self._gl, pixels, self._max_side, software), "texture"
+            ).use(0)
+        for geometry in self._cache.get(mesh, lambda: Placement(self._uploads, mesh)).seen_from(eye, mesh):
+            projective = geometry.projective or eye.projective
+            program = self._programs.get(
+                "mesh", shading, {**geometry.defines, **defines, "PROJECTIVE": projective}
+            )
+            program.set_fog(frame.fog, frame.camera.view)
+            program.set("u_light", frame.options.eye_light(frame.camera))
+            program.set("u_alpha_cutoff", mesh.alpha_cutoff)
+            placed = geometry.matrices
+            program.set("u_matrices", eye.unplaced if placed is None else matrix_bytes(eye.matrices @ placed))
+            for name, value in uniforms.items():
+                program.set(name, value)
+            geometry.draw(program)
+
+    def _block(self, block: PixelBlock, frame: Frame, eye: Eye, shading: Variant, defines: Defines) -> None:
+        camera, indexed = frame.camera, frame.options.output == "index"
+        x, y, z, w = camera.projection @ camera.view @ (*block.position, 1)
+        if w <= 0 or max(abs(x), abs(y), abs(z)) > w:
+            return
+        drawn = self._cache.get(
+            block, lambda: Block(self._ctx, self._gl, block, indexed, self._max_side), indexed
+        )
+        drawn.texture.use(0)
+        # The block starts at the first pixel whose centre is not before the raster position.
+        left, bottom = (
+            math.ceil((at / w + 1) * side / 2 - 0.5) * 2 / side - 1
+            for at, side in zip((x, y), camera.size, strict=True)
+        )
+        width, height = (
+            2 * count / side for count, side in zip(block.pixels.shape[1::-1], camera.size, strict=True)
+        )
+        up = -1 if frame.offscreen else 1
+        defines = {**defines, "BLOCK": True, "TEXTURED": True}
+        self._mesh(drawn.quad, frame, eye, shading, defines, u_block=(left, bottom * up, width, height * up))
+
+    def release(self) -> None:
+        self._cache.release()
+
+
+def _is_empty(mesh: Mesh) -> bool:
+    return not (len(mesh.positions) and len(mesh.transform) and (mesh.indices is None or len(mesh.indices)))

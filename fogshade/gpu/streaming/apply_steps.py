@@ -1,0 +1,100 @@
+"""The steps of `apply_many`: which path each picture takes, and in what tiles."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...camera import Camera
+from ...errors import FogError
+from ...fog import Fog
+from ...picture import Picture
+from ..engine import Engine
+from ..passes.images import Fogging
+from .mapped import Pending, Source
+from .streams import Step
+
+_TILE_PIXELS = 1 << 23  # 4K in one piece; as float RGBA, the 128 MiB storage buffer that llvmpipe allows
+_FLOAT = np.dtype(np.float32)
+
+_Tile = tuple[slice, slice]
+
+
+def apply_steps(
+    engine: Engine, pairs: Iterator[Any], fogs: list[Fog], camera: Camera | None, output: str
+) -> Iterator[Step]:
+    for pair in pairs:
+        if not isinstance(pair, tuple | list) or len(pair) != 2:
+            raise FogError(f"each pair must be (color, depth); got {type(pair).__name__}.")
+        picture = Picture.checked(*pair)
+        for fog in fogs:
+            picture.check(fog, camera, output)
+        color, shape = (None, picture.depth.shape) if output == "factor" else (picture.color, picture.shape)
+        given = _Input(engine, color, picture.depth[..., None], shape, reused=len(fogs) > 1)
+        for fog in fogs:
+            yield partial(given.start, Fogging(fog, camera, output))
+
+
+class _Input:
+    """A picture or a tile. The caller's arrays are read for the first fog alone, and may change after it."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        color: np.ndarray | None,
+        depth: np.ndarray,
+        shape: tuple[int, ...],
+        reused: bool,
+    ) -> None:
+        self._engine, self._color, self._depth = engine, color, depth
+        self._shape, self._reused = shape, reused
+        self._is_copied = False
+        self._uploaded: Source | None = None
+
+    def start(self, fogging: Fogging) -> np.ndarray | Pending:
+        engine, mapped = self._engine, self._engine.mapped
+        tiles = _tiles(self._depth.shape, engine.targets.max_side)
+        if len(tiles) > 1:
+            return self._tiled(tiles, fogging).reshape(self._shape)
+        if not mapped:
+            self._copy()
+            color = self._depth if self._color is None else self._color
+            return engine.images.apply(color, self._depth, fogging, self._result()).reshape(self._shape)
+        if not self._reused and self._color is not None and mapped.reads_in_place(self._color, self._depth):
+            return mapped.fog_in_place(self._color, self._depth, self._result(), fogging).reshape(self._shape)
+        self._uploaded = self._uploaded or mapped.upload(self._color, self._depth, engine.copier)
+        return mapped.start_fog(self._uploaded, fogging, self._shape)
+
+    def _result(self) -> np.ndarray:
+        if self._color is None:
+            return self._engine.array(self._depth.shape, _FLOAT)
+        return self._engine.array(self._color.shape, self._color.dtype)
+
+    def _copy(self) -> None:
+        if not self._is_copied:
+            self._depth = self._engine.copy(self._depth, _FLOAT)
+            if self._color is not None:
+                self._color = self._engine.copy(self._color, self._color.dtype)
+            self._is_copied = True
+
+    def _tiled(self, tiles: list[_Tile], fogging: Fogging) -> np.ndarray:
+        if self._reused:
+            self._copy()
+        whole = self._result()
+        for tile in tiles:
+            color = None if self._color is None else self._color[tile]
+            piece = _Input(self._engine, color, self._depth[tile], whole[tile].shape, reused=False)
+            started = piece.start(replace(fogging, corner=(tile[1].start, tile[0].start)))
+            self._engine.copier.copy((whole[tile], self._engine.finish(started, borrow=True)))
+        return whole
+
+
+def _tiles(shape: tuple[int, ...], max_side: int) -> list[_Tile]:
+    height, width = shape[:2]
+    columns = min(width, max_side)
+    rows = min(_TILE_PIXELS // columns, max_side)
+    return [
+        np.s_[y : y + rows, x : x + columns] for y in range(0, height, rows) for x in range(0, width, columns)
+    ]

@@ -1,0 +1,37 @@
+"""Copies large arrays on several threads, since one cannot fill the memory bus."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from ...cores import usable_cores
+
+_BYTES_PER_THREAD = 1 << 20  # below this, waking a thread costs more than it saves
+_MAX_THREADS = 8  # more only queue up for Python's lock
+
+
+class Copier:
+    def __init__(self) -> None:
+        self._limit = min(usable_cores(), _MAX_THREADS)
+        self._pool = ThreadPoolExecutor(max(self._limit - 1, 1), "fogshade-copy")  # the caller works too
+
+    def copy(self, *pairs: tuple[np.ndarray, np.ndarray]) -> None:
+        """Each pair is a destination, and a source of the same shape."""
+        threads = max(min(self._limit, sum(to.nbytes for to, _ in pairs) // _BYTES_PER_THREAD), 1)
+        try:
+            others = [self._pool.submit(_copy_band, pairs, band, threads) for band in range(1, threads)]
+        except RuntimeError:  # pools take no work once the main thread has ended
+            others, threads = [], 1
+        _copy_band(pairs, 0, threads)
+        for other in others:
+            other.result()
+
+    def release(self) -> None:
+        self._pool.shutdown()
+
+
+def _copy_band(pairs: tuple[tuple[np.ndarray, np.ndarray], ...], band: int, bands: int) -> None:
+    with np.errstate(over="ignore"):  # a float64 depth past float32's range becomes infinite, which is sky
+        for to, source in pairs:
+            rows = slice(len(to) * band // bands, len(to) * (band + 1) // bands)
+            np.copyto(to[rows], source[rows])

@@ -1,0 +1,199 @@
+"""The portable subset of GLSL: what all eight languages read alike. Whatever else a file holds is an error.
+
+A file is constants and functions. A function has one statement to a line, indented by four spaces:
+
+    float f = exp(-d);                            a local, whose name is unique in the function
+    f *= 0.5;                                     an assignment to a local, or to one component of it
+    if (FOG_HAS_SUN) {                            there is no else: return early
+    for (int i = 0; i < FOG_LAMP_COUNT; i++) {    i, j or k, between bounds that the variant fixes
+    return fog.lamp_color[i] * f;
+
+Bounds and indices are sums of whole numbers, counters and counts.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+TYPE = r"(?:float|vec[234])"
+NAME = re.compile(r"(?<![.\w])[A-Za-z_]\w*")  # not a member, and not the e of 1e30
+_TERM = r"(?:\d+|[ijk]|FOG_\w+(?:\[[ijk]\])?)"
+WHOLE = rf"{_TERM}(?: [-+] {_TERM})*"
+LOOP = re.compile(rf"for \(int ([ijk]) = ({WHOLE}); \1 < ({WHOLE}); \1\+\+\)")
+LOCAL = re.compile(rf"{TYPE} (\w+) = [^;]+;")
+ASSIGNMENT = re.compile(r"(\w+)(?:\.[xyzwrgba])? [-+*/]?= [^;]+;")
+FIXED_CONDITION = re.compile(rf"if \((?:(!?)({_TERM})|({WHOLE}) (==|!=|<|>) ({WHOLE}))\)")
+
+_CONSTANT = re.compile(rf"const ({TYPE}) (FOG_\w+) = [^;]+;(?: +//.*)?")
+_PARAMETER = rf"(?:{TYPE}|FogParams) \w+"
+_SIGNATURE = re.compile(rf"({TYPE}) (fog_\w+)\(((?:{_PARAMETER}(?:, {_PARAMETER})*)?)\) \{{")
+# How many arguments each takes. The two-argument atan has another name in most languages, and HLSL's FXC
+# makes no vector from one scalar.
+_BUILT_INS = {
+    **dict.fromkeys(["abs", "sign", "floor", "fract", "sqrt", "exp", "log", "length", "normalize"], (1,)),
+    **dict.fromkeys(["sin", "cos", "tan", "atan", "float"], (1,)),
+    **dict.fromkeys(["min", "max", "step", "pow", "dot", "cross", "vec2"], (2,)),
+    **{"clamp": (3,), "mix": (3,), "vec3": (2, 3), "vec4": (2, 3, 4)},
+}
+_RESERVED = (  # in WGSL, HLSL, Metal or GLSL, and tempting as a name
+    "active|common|constant|default|device|filter|fixed|frac|fragment|from|half|in|input|lerp|let|line|linear|"
+    "loop|mod|out|output|patch|point|precise|ref|sample|self|set|shared|smooth|static|target|texture|thread|"
+    "type|var|vertex"
+)
+_EQUALS = r"(?<![=!<>])=(?!=)"
+_RULES = {
+    "it may have only arithmetic, comparisons, &&, || and !": r"[^\w .,;()<>=!+\-*/&|]|/\*|\+\+|--|<<|>>",
+    "it may have no bit operations": r"(?<![&|])[&|](?![&|])",
+    "WGSL needs brackets where && meets ||": r"&&[^()]*\|\||\|\|[^()]*&&",
+    "an assignment must be a statement of its own": rf"(?:{_EQUALS}|^if |^return ).*{_EQUALS}",
+    "a number needs a point": r"(?<![\w.])(?<!\de-)\d+(?![\d.e])",
+    "a number needs digits around its point, and no suffix": r"(?<!\w)(?:\.\d|\d+\.(?!\d)|[\d.]+[fhlu])",
+    "a name is reserved in some language": rf"(?<!\.)\b(?:{_RESERVED})\b",
+}
+
+
+class NotPortable(SyntaxError):
+    """A fault in our own shader text."""
+
+
+@dataclass(frozen=True)
+class Constant:
+    type: str
+    name: str
+    line: str
+
+
+@dataclass(frozen=True)
+class Statement:
+    code: str  # empty, on a line that is only a comment
+    remark: str = ""  # the comment, with the spaces before it. Nothing that rewrites code ever sees it
+    body: tuple["Statement", ...] | None = None  # of an if or a for
+
+
+def walk(body: tuple[Statement, ...]) -> Iterator[Statement]:
+    for statement in body:
+        yield statement
+        yield from walk(statement.body or ())
+
+
+@dataclass(frozen=True)
+class Function:
+    comment: str
+    type: str
+    name: str
+    parameters: tuple[tuple[str, str], ...]  # (type, name)
+    body: tuple[Statement, ...]
+
+    @property
+    def code(self) -> str:
+        """The statements without their comments."""
+        return "\n".join(statement.code for statement in walk(self.body))
+
+    def __str__(self) -> str:
+        parameters = ", ".join(" ".join(parameter) for parameter in self.parameters)
+        return f"{self.comment}{self.type} {self.name}({parameters}) {{\n{_written(self.body, 1)}}}\n"
+
+
+def _written(body: tuple[Statement, ...], depth: int) -> str:
+    indent, text = "    " * depth, ""
+    for each in body:
+        if each.body is None:
+            text += f"{indent}{each.code}{each.remark}".rstrip() + "\n"
+        else:
+            text += f"{indent}{each.code} {{{each.remark}\n{_written(each.body, depth + 1)}{indent}}}\n"
+    return text
+
+
+def arguments(code: str, start: int) -> tuple[list[str], int]:
+    """The arguments of a call that begin at `start`, and where their closing bracket ends."""
+    found, depth = [], 0
+    for mark in re.compile(r"[(),]").finditer(code, start):
+        if depth == 0 and mark[0] != "(":
+            found.append(code[start : mark.start()].strip())
+            start = mark.end()
+        depth += {"(": 1, ")": -1, ",": 0}[mark[0]]
+        if depth < 0:
+            return list(filter(None, found)), start
+    raise NotPortable("a call must end on its own line")
+
+
+def parse(text: str, filename: str) -> tuple[list[Constant], list[Function]]:
+    constants, functions, comment = [], [], ""
+    lines = text.splitlines()
+    unread = iter(lines)
+    try:
+        for line in unread:
+            if line.startswith("//"):
+                comment += f"{line}\n"
+                continue
+            if constant := _CONSTANT.fullmatch(line):
+                _check_expression(line.partition("//")[0].removeprefix("const "))
+                constants.append(Constant(constant[1], constant[2], line))
+            elif signature := _SIGNATURE.fullmatch(line):
+                _check_expression(signature[3])
+                parameters = tuple(re.findall(r"(\w+) (\w+)", signature[3]))
+                names = {name: False for _, name in parameters}
+                functions.append(
+                    Function(comment, signature[1], signature[2], parameters, _block(unread, 1, names))
+                )
+            elif line:
+                raise NotPortable("a file may hold only constants and functions")
+            comment = ""
+    except NotPortable as error:
+        number = len(lines) - len(list(unread))
+        raise NotPortable(f"{filename}:{number}: {error}: {lines[number - 1].strip()}") from None
+    return constants, functions
+
+
+def _block(lines: Iterator[str], depth: int, names: dict[str, bool]) -> tuple[Statement, ...]:
+    """Reads up to the closing brace. `names` holds the function's variables, and whether each is a local."""
+    body: list[Statement] = []
+    for line in lines:
+        if line == "    " * (depth - 1) + "}":
+            return tuple(body)
+        text = line.lstrip(" ")
+        if text and len(line) - len(text) != 4 * depth:
+            raise NotPortable("a block must be indented by four spaces, and closed on a line of its own")
+        code = text.partition("//")[0].rstrip()
+        remark = text[len(code) :]
+        if code.endswith(" {"):
+            _check_head(code[:-2])
+            body.append(Statement(code[:-2], remark, _block(lines, depth + 1, names)))
+        else:
+            _check_statement(code, names)
+            body.append(Statement(code, remark))
+    raise NotPortable("a block must be closed")
+
+
+def _check_head(code: str) -> None:
+    if LOOP.fullmatch(code) or FIXED_CONDITION.fullmatch(code):
+        return
+    if not re.fullmatch(r"if \([^;]*\)", code):
+        raise NotPortable("a block must be an if, or a for loop between fixed bounds")
+    _check_expression(code)
+
+
+def _check_statement(code: str, names: dict[str, bool]) -> None:
+    if local := LOCAL.fullmatch(code):
+        # Folding and unrolling take braces away, so a name that came twice could be captured.
+        if local[1] in (*names, *"ijk", *_BUILT_INS) or re.search(r"_\d+$", local[1]):
+            raise NotPortable("a local needs a name of its own, which does not end in a number")
+        names[local[1]] = True
+    elif assignment := ASSIGNMENT.fullmatch(code):
+        if not names.get(assignment[1]):
+            raise NotPortable("only a local may be assigned to")
+    elif code and not re.fullmatch(r"return [^;]+;", code):
+        raise NotPortable("a statement must be a declaration, an assignment or a return, on one line")
+    _check_expression(code)
+
+
+def _check_expression(code: str) -> None:
+    code = re.sub(rf"\[{WHOLE}\]|(?<=\bfloat\(){WHOLE}(?=\))", "_", code)  # where whole numbers belong
+    for rule, pattern in _RULES.items():
+        if re.search(pattern, code):
+            raise NotPortable(rule)
+    if set("ijk") & set(NAME.findall(code)):
+        raise NotPortable("a counter may stand only in an index, a fixed condition or float()")
+    for call in re.finditer(r"\b(?!fog_)(\w+)\(", code):
+        if len(arguments(code, call.end())[0]) not in _BUILT_INS.get(call[1], ()):
+            raise NotPortable(f"{call[1]} with these arguments is not a portable built-in")

@@ -1,0 +1,37 @@
+// Stage 3, colour: what is seen through the fog, and what it fades to.
+
+// What a surface fades to.
+vec3 fog_goal(vec3 haze, float alpha) {
+    if (FOG_ADDITIVE) {
+        // Black, which adds nothing. What lies behind has its own fog already.
+        return vec3(0.0, 0.0, 0.0);
+    }
+    if (FOG_MULTIPLY) {
+        // White, which multiplies by one. What lies behind has its own fog already.
+        return vec3(1.0, 1.0, 1.0);
+    }
+    if (FOG_PREMULTIPLIED) {
+        // The fog colour, premultiplied as the surface is.
+        return haze * alpha;
+    }
+    return haze;
+}
+
+// The colour that the fog starts from.
+vec3 fog_surface(FogParams fog, vec4 color) {
+    if (FOG_HAS_CUE_COLOR) {
+        return fog.cue_color;
+    }
+    return color.rgb;
+}
+
+// The fog colour toward a point in eye space, with the glow around the sun.
+vec3 fog_haze(FogParams fog, vec3 eye) {
+    if (FOG_HAS_SUN) {
+        float facing = dot(eye, fog.sun_direction) / max(length(eye), FOG_TINY);
+        if (facing > 0.0) {
+            return fog.color + fog.sun_color * pow(facing, fog.sun_exponent);
+        }
+    }
+    return fog.color;
+}

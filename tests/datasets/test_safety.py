@@ -1,0 +1,125 @@
+"""A run loses nothing: not to a second run, to another kind of output, or to a cluster that dies."""
+
+import hashlib
+import os
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from fogshade import Fog, FogError, Height, write_image
+from fogshade.datasets import DepthFormat, Lens, Recipe, cluster, fog_folders
+
+FOG = Fog.exp(0.1, color=(0.5, 0.5, 0.5))
+
+
+@pytest.fixture(autouse=True)
+def _pairs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for number in range(12):
+        write_image(f"rgb/{number}.png", np.full((6, 8, 3), number, np.uint8))
+        write_image(f"depth/{number}.npy", np.full((6, 8), 9, np.float32))
+
+
+def outputs():
+    return {path.name: path.read_bytes() for path in Path("out").glob("*.*") if path.name[0] != "."}
+
+
+@pytest.mark.parametrize("second", ["out", "out/thick"])
+def test_a_second_run_is_refused_while_the_first_lives(second):
+    attempts = []
+
+    def meanwhile(summary):
+        if summary.fogged == 1:
+            command = [sys.executable, "-m", "fogshade", "apply", "rgb", "depth", "-o", second]
+            attempts.append(subprocess.run(command, capture_output=True, text=True))
+
+    assert fog_folders("rgb", "depth", "out", {"thick": FOG}, progress=meanwhile).fogged == 12
+    assert attempts[0].returncode == 2 and "another run" in attempts[0].stderr
+    assert fog_folders("rgb", "depth", "out", {"thick": FOG}).skipped == 12
+
+
+@pytest.mark.parametrize("recorded", [True, False])
+@pytest.mark.parametrize("factor_first", [True, False])
+def test_one_kind_of_output_never_replaces_the_other(factor_first, recorded):
+    fog_folders("rgb", "depth", "out", FOG, Recipe(factor=factor_first))
+    before = outputs()
+    if not recorded:
+        Path("out/.fogshade-done").unlink()
+    with pytest.raises(FogError, match="would replace"):
+        fog_folders("rgb", "depth", "out", FOG, Recipe(factor=not factor_first))
+    assert outputs() == before
+    assert fog_folders("rgb", "depth", "out", Fog.exp(0.2), Recipe(factor=factor_first)).fogged == 12
+    assert fog_folders("rgb", "depth", "out", FOG, Recipe(factor=not factor_first), format="npy").fogged == 12
+
+
+def test_a_record_of_version_1_still_says_what_is_done():
+    def stamp(path):
+        status = os.stat(path)  # noqa: PTH116
+        return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+    settings = (
+        "Fog(mode='exp', density=0.1, height=Height(falloff=0.5, base=0.0))"
+        "(Recipe(depth=DepthFormat(scale=0.5, holes='fill', channel=None, disparity=None, buffer=None), "
+        "lens=Lens(intrinsics=None, fov_y=50.0, height=0.0, pitch=0.0), factor=False), "
+    )
+    write_image("out/3.png", np.zeros((6, 8, 3), np.uint8))
+    origin = f"{settings}{[('3.png', stamp('rgb/3.png')), ('3.npy', stamp('depth/3.npy'))]})"
+    line = ascii(("0.1.0", "3.png", stamp("out/3.png"), origin))
+    Path("out/.fogshade-done").write_text("\n" + hashlib.blake2b(line.encode(), digest_size=16).hexdigest())
+    recipe = Recipe(DepthFormat(scale=0.5), Lens(fov_y=50.0))
+    assert fog_folders("rgb", "depth", "out", Fog.exp(0.1, height=Height(0.5)), recipe).skipped == 1
+
+
+@pytest.fixture
+def dask(monkeypatch):
+    """Starts real processes on loopback: a scheduler, then workers."""
+    monkeypatch.setattr(cluster, "CLUSTER_WAIT", 3)
+    with ExitStack() as stack:
+
+        def start(*words, **env):
+            command = [sys.executable, "-m", "dask", *words, "--host", "127.0.0.1", "--no-dashboard"]
+            command += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", "scheduler.json"]
+            process = stack.enter_context(
+                subprocess.Popen(command, stderr=subprocess.DEVNULL, env=os.environ | env)
+            )
+            stack.callback(process.kill)
+            return process
+
+        from distributed import Client
+
+        scheduler = start("scheduler", "--port", "0")
+
+        def add_worker(**env):
+            worker = start("worker", "--no-nanny", "--nthreads", "1", **env)
+            with Client(scheduler_file="scheduler.json", set_as_default=False, timeout=60) as client:
+                client.wait_for_workers(1, timeout=60)
+                return worker, client.scheduler.address
+
+        yield scheduler, add_worker
+
+
+@pytest.mark.parametrize("victim", ["worker", "scheduler"])
+def test_a_dead_cluster_ends_in_one_message_and_the_run_resumes(dask, victim, capfd):
+    scheduler, add_worker = dask
+    worker, address = add_worker()
+
+    def kill(summary):
+        if summary.fogged == 3:
+            (worker if victim == "worker" else scheduler).kill()
+
+    with pytest.raises(FogError, match=rf"{victim}.* tcp://127\.0\.0\.1:\d+.* resume"):
+        fog_folders("rgb", "depth", "out", FOG, scheduler=address, progress=kill)
+    assert capfd.readouterr().err == ""
+    summary = fog_folders("rgb", "depth", "out", FOG)
+    assert summary.skipped >= 3 and summary.skipped + summary.fogged == len(outputs()) == 12
+
+
+def test_a_worker_without_opengl_is_named(dask, cli):
+    _, address = dask[1](__EGL_VENDOR_LIBRARY_FILENAMES="")
+    status, _, said = cli("apply", "rgb", "depth", "-o", "out", "--density", 1, "--scheduler", address)
+    assert (status, said.count("\n")) == (3, 1)
+    assert "the Dask worker at tcp://127.0.0.1" in said and "libegl1" in said

@@ -1,0 +1,96 @@
+"""A field needs its declaration, its shader function, its twin and its page. Each test here misses one."""
+
+import inspect
+import re
+from dataclasses import fields, replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from fogshade import Fog, Renderer, reference
+from fogshade.declarations import Number, leaves
+from fogshade.fog import FIELDS, HINTS, MODES
+from fogshade.options import Options
+from fogshade.reference.curves import CURVES
+from fogshade.shading import source
+from fogshade.shading.uniforms import UNIFORMS
+from fogshade.testing.verification import CAMERA, probe_fog, probe_surfaces
+
+SHADERS = "\n".join(function.code for hint in HINTS for function in source.functions(hint))
+MANUAL = (Path(__file__).parent.parent / "docs/api.md").read_text(encoding="utf-8")
+PLAIN = replace(probe_fog("exp", "nicest", "planar"), density=0.08)
+SWITCHED = [field for field in FIELDS.values() if field.about.switch]
+
+
+@pytest.mark.parametrize("name", FIELDS)
+def test_each_field_has_its_row_in_the_manual(name):
+    assert re.search(rf"(?m)^\| [^|]*`{name}`[^|]* \|", MANUAL)
+
+
+def test_each_number_has_a_sliders_range():
+    assert [
+        leaf.path for leaf in leaves(Fog) if isinstance(leaf.about.kind, Number) and not leaf.about.span
+    ] == []
+
+
+def test_the_shaders_read_exactly_the_declared_uniforms():
+    assert set(re.findall(r"\bfog\.(\w+)", SHADERS)) == set(UNIFORMS)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_each_mode_has_a_curve_in_the_shaders_and_in_the_twin(mode):
+    assert mode in CURVES and (mode == "off" or f"fog.mode == FOG_{mode.upper()})" in SHADERS)
+
+
+def test_an_unknown_mode_is_no_other_mode():
+    fog = Fog()
+    vars(fog)["mode"] = "new"
+    with pytest.raises(KeyError):
+        reference.factor(fog, 1.0)
+
+
+@pytest.mark.parametrize("field", SWITCHED, ids=lambda field: field.name)
+def test_each_feature_shows_in_the_shader_and_in_the_twin_as_it_is_declared(field, renderer):
+    assert field.about.probe is not None, "verify would never try it"
+    fog = replace(PLAIN, **{field.name: field.about.probe})
+    for draw in (renderer.render, reference.render):
+        changed = [
+            np.abs(
+                np.subtract(
+                    *(
+                        draw(probe_surfaces(), CAMERA, each, output=output, dtype="float32")
+                        for each in (fog, PLAIN)
+                    )
+                )
+            ).max()
+            > 0.01
+            for output in ("color", "factor")
+        ]
+        assert changed == [True, field.about.affects == "factor"]
+
+
+@pytest.mark.parametrize("field", SWITCHED, ids=lambda field: field.name)
+def test_each_feature_declares_what_it_needs(field):
+    fog, needed = replace(PLAIN, **{field.name: field.about.probe}), field.needs(field.about.probe)
+    eye = np.array([(x, x + 0.1, -1) for x in (-0.4, 0, 0.1, 0.4)]) * 9
+
+    def seen(eye, view):
+        return reference.blend(
+            fog, np.full((len(eye), 3), 0.9), reference.factor_at(fog, eye, None, view), eye, view
+        )
+
+    assert ("ray" in needed) == (np.ptp(seen(eye, CAMERA.view), axis=0).max() > 0)
+    assert ("view" in needed) == (not np.array_equal(seen(eye, CAMERA.view), seen(eye, None)))
+    empty = reference.render([], CAMERA, replace(fog, cue_color=None), sky=fog.color, dtype="float32")
+    assert ("glow" in needed) == (np.abs(empty[..., :3] - fog.color).max() > 1e-6)
+
+
+@pytest.mark.parametrize("call", [Renderer.render, Renderer.render_many, Renderer.draw, reference.render])
+def test_each_option_is_spelled_out_with_its_default(call):
+    parameters = inspect.signature(call).parameters
+    assert all(parameters[option.name].default == option.default for option in fields(Options))
+
+
+def test_json_may_name_choices_as_opengl_does():
+    assert Fog.from_json('{"mode": "GL_EXP2", "hint": "GL_FASTEST"}') == Fog("exp2", hint="fastest")
