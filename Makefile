@@ -6,7 +6,9 @@ DRAWING := libegl1 libgl1-mesa-dri
 WINDOW := libgl1 libglx-mesa0
 PROVING := glslang-tools mesa-vulkan-drivers libvulkan1 g++ chromium xvfb xdotool xclip libosmesa6
 
-.PHONY: run demo test lint wheel bench
+BUILDING := g++ python3-dev libx11-dev libegl-dev libgl-dev
+
+.PHONY: run demo test lint wheel bench lowest windows
 
 run: $(VENV)/run.ready  ## draw the landscape into fog.png
 	@sh scripts/system-packages $(DRAWING)
@@ -34,9 +36,23 @@ bench: $(VENV)/peers.ready  ## race the peers
 	@sh scripts/system-packages $(DRAWING) $(WINDOW) mesa-vulkan-drivers libvulkan1 xvfb
 	$(BIN)/python -m benchmarks $(ROWS)
 
+lowest: $(VENV)/platforms.ready  ## run every test with the lowest declared version of each library
+	@sh scripts/system-packages $(DRAWING) $(WINDOW) $(PROVING)
+	sh scripts/test-lowest $(BIN)
+
+windows: $(VENV)/platforms.ready  ## run the tests as a Windows program, under Wine
+	@sh scripts/system-packages $(DRAWING) $(WINDOW) wine wine64 xvfb xauth
+	sh scripts/test-windows $(BIN) $(TESTS)
+
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("fogshade needs Python 3.11 or newer: try make PYTHON=python3.11")'
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || sh scripts/system-packages python3-venv
+	@# moderngl has wheels for x86-64 Linux and Apple silicon. Elsewhere it is compiled.
+	@case "$$(uname -sm)" in \
+	    "Linux x86_64" | "Darwin arm64") ;; \
+	    Darwin*) xcode-select -p >/dev/null || { echo "A compiler is needed: run xcode-select --install." >&2; exit 1; } ;; \
+	    Linux*) sh scripts/system-packages $(BUILDING) ;; \
+	esac
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/run.ready: pyproject.toml | $(BIN)/pip

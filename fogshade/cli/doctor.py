@@ -6,11 +6,13 @@ import os
 import platform
 import sys
 from importlib.util import find_spec
+from pathlib import Path
 
 from .. import __version__
 from ..errors import ContextError
 
 _EXTRAS = {"plot": "matplotlib", "video": "imageio_ffmpeg", "cluster": "distributed"}
+_NVIDIA_DEVICE = Path("/dev/nvidiactl")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from .. import Camera, Fog, Mesh, Renderer, devices
+    from ..gpu.gl.context import is_software
 
     print(f"fogshade {__version__}, Python {platform.python_version()}, {platform.platform()}")
     found = devices()
@@ -28,6 +31,8 @@ def run(args: argparse.Namespace) -> None:
     print("devices (choose with --device):")
     for device in found:
         print(f"  {device}{'  (default)' if device is default else ''}")
+    if is_software(default.driver) and (reason := _why_not_nvidia()):
+        print(f"  {reason}")
     with Renderer(default.number) as renderer:
         triangle = Mesh([(-3, -3, -1), (3, -3, -1), (0, 3, -1)])  # type: ignore[arg-type]
         grey = renderer.render(triangle, Camera.orthographic((1, 1)), Fog.linear(0, 2))[0, 0, 0]
@@ -39,6 +44,20 @@ def run(args: argparse.Namespace) -> None:
     print(f"window: {_window()}")
     for extra, module in _EXTRAS.items():
         print(f"{extra}: {'installed' if find_spec(module) else f'not installed; it is the [{extra}] extra'}")
+
+
+def _why_not_nvidia() -> str | None:
+    """A machine may have an NVIDIA GPU that computes, and no library that lets it draw."""
+    if not _NVIDIA_DEVICE.exists():
+        return None
+    try:
+        ctypes.CDLL("libEGL_nvidia.so.0")
+    except OSError:
+        return (
+            "The NVIDIA GPU is not used, since libEGL_nvidia.so.0 is missing. Start a container with "
+            "NVIDIA_DRIVER_CAPABILITIES=graphics,compute,utility; elsewhere, install the driver's EGL package."
+        )
+    return "The NVIDIA GPU is not used. Is its 10_nvidia.json in /usr/share/glvnd/egl_vendor.d?"
 
 
 def _window() -> str:

@@ -1,6 +1,7 @@
 """Picks the command, and turns its errors into one message and an exit status."""
 
 import argparse
+import errno
 import os
 import re
 import sys
@@ -102,7 +103,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         if argv is None:  # stdout may be what failed, and Python would complain again on its way out
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
+        is_windows_pipe = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+        if isinstance(error, BrokenPipeError) or is_windows_pipe:
             return PIPE_CLOSED
         place = f"{error.filename}: " if error.filename else ""
         return _fail(f"{place}{error.strerror or error}.", BAD_INPUT)

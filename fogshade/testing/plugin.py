@@ -1,5 +1,7 @@
 """The pytest plugin: `fog_renderer`, `fog_golden` and `--fog-update`."""
 
+from __future__ import annotations  # every pytest imports this, also one too old to have these types
+
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -18,7 +20,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 @pytest.fixture(scope="session")
-def fog_renderer() -> Iterator["Renderer"]:
+def fog_renderer() -> Iterator[Renderer]:
     """One headless fogshade.Renderer for the session. Without OpenGL the test fails; it is never skipped."""
     from ..errors import ContextError
     from ..gpu.renderer import Renderer
@@ -32,7 +34,7 @@ def fog_renderer() -> Iterator["Renderer"]:
 
 
 @pytest.fixture
-def fog_golden(request: pytest.FixtureRequest) -> "Golden":
+def fog_golden(request: pytest.FixtureRequest) -> Golden:
     """fog_golden(image, name=None, tolerance=2, outliers=None) compares an image with its stored picture."""
     from .goldens import Golden
 
