@@ -4,6 +4,9 @@ import compileall
 import shutil
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +14,7 @@ import numpy as np
 from PIL import Image
 
 import fogshade
+from fogshade.cores import usable_cores
 from fogshade.datasets import DepthFormat, Recipe, fog_folders
 
 from . import workloads
@@ -91,7 +95,7 @@ def _our_folder(scratch: Path) -> Work:
 
 
 def _pillow_folder(scratch: Path, **saving: int) -> Work:
-    from .peers import numpy_apply
+    from .picture_peers import numpy_apply
 
     apply = numpy_apply(FULL_HD)
 
@@ -106,6 +110,32 @@ def _pillow_folder(scratch: Path, **saving: int) -> Work:
     return work
 
 
+def _opencv_folder(scratch: Path) -> Work:
+    """A thread for each core. OpenCV's default PNG settings are its fastest."""
+    import cv2
+
+    from .picture_peers import opencv_apply
+
+    cv2.setNumThreads(1)
+    pool, own = ThreadPoolExecutor(usable_cores()), threading.local()
+    backwards = replace(FOG, color=FOG.color[::-1])  # its channels are BGR
+    (scratch / "opencv").mkdir(exist_ok=True)
+
+    def fog_one(path: Path) -> None:
+        if not hasattr(own, "apply"):
+            own.apply = opencv_apply(FULL_HD)
+        depth = cv2.multiply(
+            cv2.imread(scratch / "depth" / path.name, cv2.IMREAD_UNCHANGED), 0.001, dtype=cv2.CV_32F
+        )
+        cv2.imwrite(scratch / "opencv" / path.name, own.apply(cv2.imread(path), depth, backwards))
+
+    def work() -> Path:
+        list(pool.map(fog_one, (scratch / "rgb").iterdir()))
+        return scratch / "opencv" / "0.png"
+
+    return work
+
+
 def rows(scratch: Path) -> dict[str, Row]:
     roles = zip(_FIRST_FRAMES, ("ours", "peer", "floor"), strict=True)
     return {
@@ -114,11 +144,10 @@ def rows(scratch: Path) -> dict[str, Row]:
             PAIRS,
             [
                 Contestant("fogshade", partial(_our_folder, scratch), "ours"),
-                Contestant(
-                    "Pillow and numpy, fastest PNG", partial(_pillow_folder, scratch, compress_level=1)
-                ),
+                Contestant("usual: Pillow and numpy", partial(_pillow_folder, scratch, compress_level=1)),
+                Contestant("tuned: OpenCV on every core", partial(_opencv_folder, scratch)),
             ],
-            3,
+            2,
         ),
         "start": Row(
             "From starting Python to the first frame, 256×256",

@@ -96,4 +96,4 @@ def _report(row: Row, times: dict[Contestant, list[float]]) -> None:
             leads[contestant.name] = ratio
     rival = row.against or min(leads, key=leads.__getitem__)
     verdict = "met" if leads[rival] >= row.target else "MISSED"
-    print(f"  target {row.target:g}× {rival}: {verdict} at {leads[rival]:.2f}×", flush=True)
+    print(f"  target {row.target:.3g}× {rival}: {verdict} at {leads[rival]:.2f}×", flush=True)

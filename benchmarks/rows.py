@@ -6,11 +6,11 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
-from fogshade import Renderer
+from fogshade import Fog, Renderer
 
-from . import peers, workloads
+from . import peers, picture_peers, workloads
 from .race import Contestant, Row, Work
-from .workloads import FOG, FULL_HD, HEAVY, LIGHT
+from .workloads import ATMOSPHERE, FOG, FULL_HD, HEAVY, LIGHT
 
 FRAMES, FOGS, PICTURES = 40, 40, 24
 Size = tuple[int, int]
@@ -29,9 +29,20 @@ def _render(mesh: Any, size: Size) -> Any:
     return partial(Renderer().render, mesh)
 
 
-def _frame_stream(borrow: bool) -> Work:
-    renderer, mesh, cameras = Renderer(), workloads.terrain(LIGHT), workloads.cameras(FULL_HD, FRAMES)
+def _frame_stream(borrow: bool, size: Size = FULL_HD) -> Work:
+    renderer, mesh, cameras = Renderer(), workloads.terrain(LIGHT), workloads.cameras(size, FRAMES)
     return lambda: _last(renderer.render_many(mesh, cameras, FOG, borrow=borrow))
+
+
+def _ring_stream(size: Size = FULL_HD) -> Work:
+    stream, cameras = peers.gl_fog_ring(workloads.terrain(LIGHT), size), workloads.cameras(size, FRAMES)
+    return lambda: _last(stream(cameras, FOG))
+
+
+def _sweep_drawn_once() -> Work:
+    sweep = peers.drawn_once(workloads.terrain(HEAVY), FULL_HD)
+    (camera,), fogs = workloads.cameras(FULL_HD, 1), workloads.fogs(FOGS)
+    return lambda: _last(sweep(camera, fogs))
 
 
 def _sweep(make: Callable[..., Any] | None) -> Work:
@@ -57,6 +68,11 @@ def _apply(size: Size) -> Any:
     return Renderer().apply
 
 
+def _atmosphere(fog: Fog) -> Work:
+    renderer, pairs, (camera,) = Renderer(), _pairs(), workloads.cameras(FULL_HD, 1)
+    return lambda: _last(renderer.apply(*pair, fog, camera) for pair in pairs)
+
+
 def _picture_stream() -> Work:
     renderer, pairs = Renderer(), _pairs()
     return lambda: _last(renderer.apply_many(pairs, FOG, borrow=True))
@@ -80,38 +96,53 @@ def rows(software: bool) -> dict[str, Row]:
         return Contestant("fogshade", partial(prepare, *args), "ours")
 
     fogging = [
-        Contestant("numpy, plain", partial(_pictures, peers.numpy_plain)),
-        Contestant("numpy, in bands", partial(_pictures, peers.numpy_apply)),
-        Contestant("OpenCV", partial(_pictures, peers.opencv_apply)),
+        Contestant("numpy, plain", partial(_pictures, picture_peers.numpy_plain)),
+        Contestant("numpy, in bands", partial(_pictures, picture_peers.numpy_apply)),
+        Contestant("OpenCV", partial(_pictures, picture_peers.opencv_apply)),
     ]
     if not software and _has_cuda():
-        fogging.append(Contestant("PyTorch CUDA, plain", partial(_pictures, peers.torch_plain)))
-        fogging.append(Contestant("PyTorch CUDA, pinned", partial(_pictures, peers.torch_apply)))
+        fogging.append(Contestant("PyTorch CUDA, plain", partial(_pictures, picture_peers.torch_plain)))
+        fogging.append(Contestant("PyTorch CUDA, pinned", partial(_pictures, picture_peers.torch_apply)))
         fogging.append(
-            Contestant("pinned transfer both ways", partial(_pictures, peers.torch_transfer), "floor")
+            Contestant("pinned transfer both ways", partial(_pictures, picture_peers.torch_transfer), "floor")
         )
     owned = Contestant("fogshade, without borrow", partial(_frame_stream, False), "ours")
-    sweeping = [Contestant("glFog (PyOpenGL)", partial(_sweep, peers.gl_fog))]
-    small, streaming = (256, 256), 1 if software else 2
+    sweeping = [
+        Contestant("usual: glFog for each", partial(_sweep, peers.gl_fog)),
+        Contestant("tuned: one drawing, then OpenCV", _sweep_drawn_once),
+    ]
+    ring = Contestant("tuned: glFog, a ring of buffers", _ring_stream)
+    classic = Contestant("fogshade, classic fog", partial(_atmosphere, FOG), same_pixels=False)
+    small = 256, 256
     return {
         "frame": Row("One frame, 1080p", FRAMES, [ours(_frames, _render, FULL_HD), *_frame_peers(FULL_HD)]),
         "small": Row("One frame, 256×256", FRAMES, [ours(_frames, _render, small), *_frame_peers(small)]),
         "stream": Row(
             "A stream of frames, 1080p, borrowed",
             FRAMES,
-            [ours(_frame_stream, True), owned, *_frame_peers(FULL_HD)],
-            streaming,
+            [ours(_frame_stream, True), owned, ring, *_frame_peers(FULL_HD)],
+        ),
+        "small-stream": Row(
+            "A stream of frames, 256×256, borrowed",
+            FRAMES,
+            [ours(_frame_stream, True, small), Contestant(ring.name, partial(_ring_stream, small))],
+            1 if software else 2,
         ),
         "fogs": Row(
-            f"{FOGS} fogs over one heavy view, 1080p, borrowed", FOGS, [ours(_sweep, None), *sweeping], 5
+            f"{FOGS} fogs over one heavy view, 1080p, borrowed", FOGS, [ours(_sweep, None), *sweeping], 2
         ),
         "rgbd": Row(
-            "One RGB-D picture, 1080p", PICTURES, [ours(_pictures, _apply), *fogging], 3, "numpy, in bands"
+            "One RGB-D picture, 1080p", PICTURES, [ours(_pictures, _apply), *fogging], 1.3 if software else 1
+        ),
+        "atmosphere": Row(
+            "One RGB-D picture with height, sun and linear light, 1080p",
+            PICTURES,
+            [ours(_atmosphere, ATMOSPHERE), classic],
+            1 / 3,
         ),
         "rgbd-stream": Row(
             "A stream of RGB-D pictures, 1080p, borrowed",
             PICTURES,
             [ours(_picture_stream), *fogging],
-            streaming,
         ),
     }

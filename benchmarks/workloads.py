@@ -4,12 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from fogshade import Camera, Fog, Mesh
+from fogshade import Camera, Fog, Height, Mesh, Sun
 
 FULL_HD = (1920, 1080)
 LIGHT, HEAVY = 32, 512  # vertices a side: 1,922 and 522,242 triangles
 # Whole 8-bit levels, so that every driver clears to the same bytes.
 FOG = Fog.exp2(0.02, color="#99a6bf")
+ATMOSPHERE = Fog.exp(
+    0.03,
+    color="#99a6bf",
+    distance="radial",
+    space="linear",
+    height=Height(0.1),
+    sun=Sun((0.3, 0.2, -1), (0.4, 0.3, 0.1)),
+)
 
 
 def terrain(side: int) -> Mesh:

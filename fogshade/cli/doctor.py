@@ -55,7 +55,7 @@ def _why_not_nvidia() -> str | None:
     except OSError:
         return (
             "The NVIDIA GPU is not used, since libEGL_nvidia.so.0 is missing. Start a container with "
-            "NVIDIA_DRIVER_CAPABILITIES=graphics,compute,utility; elsewhere, install the driver's EGL package."
+            "NVIDIA_DRIVER_CAPABILITIES=graphics,compute,utility; elsewhere, install its EGL package."
         )
     return "The NVIDIA GPU is not used. Is its 10_nvidia.json in /usr/share/glvnd/egl_vendor.d?"
 
