@@ -283,6 +283,13 @@ def test_without_its_macros_the_old_names_are_untouched(tmp_path):
     assert expanded == [[b"fogshade_glFogf", b"fogshade_glFogx", b"fogshade_glFogCoordf"], text.split()[-3:]]
 
 
+def test_the_real_attribute_stack_can_be_named_as_the_one_for_the_rest(tmp_path):
+    hooks = ["-DFOGSHADE_PUSH_ATTRIB=glPushAttrib", "-DFOGSHADE_POP_ATTRIB=glPopAttrib"]
+    text = b'#include <GL/gl.h>\n#include "fogshade.h"\n'
+    expanded = run(*C, "-E", "-P", *hooks, "-I", with_header(tmp_path), "-", input=text)
+    assert b"{ glPushAttrib(mask);" in expanded and b"{ glPopAttrib();" in expanded
+
+
 def build(folder, *flags, compilers=(C, C), libraries=("-lOpenGL",)):
     """The program of picture.c and old_fog.c, each with its own compiler."""
     objects = [folder / "picture.o", folder / "old_fog.o"]
@@ -342,8 +349,9 @@ def test_the_picture_matches_through_glad(tmp_path, glfog):
     assert worst_levels(draw(program, "core", "330 core"), glfog).max() <= 1  # rounding to 8 bits
 
 
-def test_a_field_that_glfog_lacks_is_built_into_the_shaders(tmp_path, glfog):
-    program = build(with_header(tmp_path, Fog(max_opacity=0.25)), "-DWITH_CORE")
+@pytest.mark.parametrize("hint", ["nicest", "fastest"])
+def test_a_field_that_glfog_lacks_is_built_into_the_shaders(tmp_path, glfog, hint):
+    program = build(with_header(tmp_path, Fog(max_opacity=0.25, hint=hint)), "-DWITH_CORE")
     clear, black_fog = draw(program, "core", "330 core")[:2]
     assert np.abs(clear - glfog[0]).max() <= 1
     # Density 1 leaves under 0.75 of everything here, so the cap holds all over.
