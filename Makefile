@@ -5,6 +5,7 @@ BIN := $(VENV)/bin
 DRAWING := libegl1 libgl1-mesa-dri
 WINDOW := libgl1 libglx-mesa0
 PROVING := glslang-tools mesa-vulkan-drivers libvulkan1 g++ chromium xvfb xdotool xclip libosmesa6
+PROVING += libegl-dev libgl-dev libgles-dev libglew-dev
 
 .PHONY: run demo test lint wheel bench
 

@@ -19,6 +19,7 @@ class Target(NamedTuple):
 _SHADER_OPTIONS = ("prefix", "switchable", "complete", "stage", "blend", "view", "depth", "unresolved")
 TARGETS = {
     **{language: Target("shaders.shader", _SHADER_OPTIONS, (language,)) for language in DIALECTS},
+    "c": Target("c_header.c_header", ("prefix", "switchable", "unresolved")),
     "opengl": Target("old_calls.opengl"),
     "d3d9": Target("old_calls.direct3d"),
     "irisgl": Target("old_calls.irisgl"),
