@@ -1,6 +1,7 @@
 """Things to draw: meshes and pixel blocks. Both are immutable, so a renderer can keep them on the GPU."""
 
 import itertools
+import math
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
@@ -14,6 +15,9 @@ from .fog import BLENDS, Blend
 
 Primitive = Literal["triangles", "lines", "points"]
 CORNERS: dict[str, int] = {"triangles": 3, "lines": 2, "points": 1}
+WRAPS = ("repeat", "clamp", "mirror")
+FILTERS = ("linear", "nearest")
+MAX_POINT_SIZE = 63  # pixels; the least that current drivers allow
 
 
 def as_array(name: str, value: Any) -> np.ndarray:
@@ -65,6 +69,19 @@ def with_alpha(colors: np.ndarray) -> np.ndarray:
     return np.concatenate([colors, np.ones_like(colors[..., :1])], axis=-1)
 
 
+def cartesian(points: np.ndarray) -> np.ndarray:
+    """Points in three dimensions, in float64. One at infinity lands merely very far away."""
+    points = np.asarray(points, float)
+    if points.shape[1] == 3:
+        return points
+    return points[:, :3] / np.where(points[:, 3:] == 0, 1e-100, points[:, 3:])
+
+
+def is_mirroring(matrices: np.ndarray) -> np.ndarray:
+    """For each (4, 4) matrix, whether it reverses the order in which a triangle's corners are seen."""
+    return np.linalg.slogdet(matrices).sign < 0
+
+
 class ReadOnlyArrays:
     """Keeps a value's arrays read-only in a deep or unpickled copy of it, where numpy would not."""
 
@@ -77,7 +94,7 @@ class ReadOnlyArrays:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Mesh(ReadOnlyArrays):
-    """Triangles, lines or points. Both faces are drawn. The arrays are copied, and read-only from then on."""
+    """Triangles, lines or points. The arrays are copied, and read-only from then on."""
 
     positions: np.ndarray  # (N, 3), or homogeneous (N, 4)
     indices: np.ndarray | None = None  # stored as (M, corners); None takes the vertices in order
@@ -85,7 +102,7 @@ class Mesh(ReadOnlyArrays):
     colors: Any = (1.0, 1.0, 1.0)  # RGB or RGBA: one for all, or one per vertex
     normals: np.ndarray | None = None  # turns the light on
     uvs: np.ndarray | None = None  # (0, 0) is the texture's top left corner
-    texture: np.ndarray | None = None  # (H, W, 3 or 4); multiplies the colours; bilinear and repeating
+    texture: np.ndarray | None = None  # (H, W, 3 or 4); multiplies the colours
     transform: Any = None  # (4, 4), or (K, 4, 4) for K instances
     fog_coords: Any = 0.0  # for distance="coord": one for all, or one per vertex
     color_indices: Any = 0.0  # for output="index": one for all, or one per vertex
@@ -93,29 +110,47 @@ class Mesh(ReadOnlyArrays):
     flat: bool = False  # each primitive takes its last vertex's colour; fog is still interpolated
     blend: Blend = "opaque"
     alpha_cutoff: float = 0.0  # pixels with less alpha are not drawn
+    sort: bool = False  # if blended: drawn from far to near, and not in the order given
+    cull: bool = False  # a triangle's back is not drawn; from the front, its corners run anticlockwise
+    two_sided: bool = False  # a triangle's back is lit with its normals reversed
+    wrap: Any = "repeat"  # or "clamp" or "mirror"; stored as a pair, for u and for v
+    filter: Literal["linear", "nearest"] = "linear"
+    mipmaps: bool = False  # a texture on distant triangles fades to its mean, and does not shimmer
+    emission: Any = (0.0, 0.0, 0.0)  # RGB that the surface gives off, whatever the light
+    emission_texture: np.ndarray | None = None  # multiplies the emission
+    emission_uvs: np.ndarray | None = None  # where they differ from `uvs`
+    point_size: float = 1.0  # the side of each point's square, in pixels
 
     def __post_init__(self) -> None:
         checks.choice("primitive", self.primitive, CORNERS)
         checks.choice("blend", self.blend, BLENDS)
+        checks.choice("filter", self.filter, FILTERS)
         positions = as_array("positions", self.positions)
         precision = np.float32 if positions.dtype == np.float32 else np.float64
         positions = frozen("positions", positions, precision, ("N", 3), ("N", 4))
         count = len(positions)
         if self.texture is not None and self.uvs is None:
             raise FogError("a mesh with a texture needs uvs.")
+        if self.emission_texture is not None and self.uvs is None and self.emission_uvs is None:
+            raise FogError("a mesh with an emission_texture needs uvs or emission_uvs.")
         transform = np.eye(4) if self.transform is None else self.transform
         vars(self).update(
             positions=positions,
             indices=self._checked_indices(count),
             colors=_colors("colors", self.colors, (3,), (4,), (count, 3), (count, 4)),
-            normals=None if self.normals is None else frozen("normals", self.normals, np.float32, (count, 3)),
-            uvs=None if self.uvs is None else frozen("uvs", self.uvs, np.float32, (count, 2)),
-            texture=None if self.texture is None else _texture(self.texture),
+            normals=_per_vertex("normals", self.normals, count, 3),
+            uvs=_per_vertex("uvs", self.uvs, count, 2),
+            texture=_texture("texture", self.texture),
             transform=frozen("transform", transform, np.float64, (4, 4), ("K", 4, 4)),
             fog_coords=frozen("fog_coords", self.fog_coords, np.float32, (), (count,)),
             color_indices=frozen("color_indices", self.color_indices, np.float32, (), (count,)),
-            flat=bool(self.flat),
             alpha_cutoff=checks.number("alpha_cutoff", self.alpha_cutoff, 0, 1),
+            wrap=_wraps(self.wrap),
+            emission=checks.rgb("emission", self.emission, math.inf),
+            emission_texture=_texture("emission_texture", self.emission_texture),
+            emission_uvs=_per_vertex("emission_uvs", self.emission_uvs, count, 2),
+            point_size=checks.number("point_size", self.point_size, 1, MAX_POINT_SIZE),
+            **{name: bool(getattr(self, name)) for name in ("flat", "sort", "cull", "two_sided", "mipmaps")},
         )
 
     def _checked_indices(self, count: int) -> np.ndarray | None:
@@ -140,6 +175,11 @@ class Mesh(ReadOnlyArrays):
             return self.indices
         return np.arange(len(self.positions), dtype=np.uint32).reshape(-1, CORNERS[self.primitive])
 
+    @property
+    def is_empty(self) -> bool:
+        has_elements = self.indices is None or len(self.indices)
+        return not (len(self.positions) and len(self.transform) and has_elements)
+
     @cached_property
     def corners(self) -> np.ndarray:
         """The world-space corners of each instance's bounding box, (8 K, 3). Infinite points are left out."""
@@ -158,14 +198,25 @@ class Mesh(ReadOnlyArrays):
         return f"<Mesh of {len(self.elements):,} {self.primitive}, {len(self.positions):,} vertices>"
 
 
-def _texture(value: Any) -> np.ndarray:
-    array = as_array("texture", value)
+def _per_vertex(name: str, value: Any, count: int, width: int) -> np.ndarray | None:
+    return None if value is None else frozen(name, value, np.float32, (count, width))
+
+
+def _wraps(value: Any) -> tuple[str, str]:
+    u, v = value if isinstance(value, tuple | list) and len(value) == 2 else (value, value)
+    return checks.choice("wrap", u, WRAPS), checks.choice("wrap", v, WRAPS)
+
+
+def _texture(name: str, value: Any) -> np.ndarray | None:
+    if value is None:
+        return None
+    array = as_array(name, value)
     shapes = ("H", "W", 3), ("H", "W", 4)
     if not array.size:
-        raise FogError(f"texture must have pixels; got shape {array.shape}.")
+        raise FogError(f"{name} must have pixels; got shape {array.shape}.")
     if array.dtype == np.uint8:
-        return frozen("texture", array, np.uint8, *shapes)
-    return _colors("texture", array, *shapes)
+        return frozen(name, array, np.uint8, *shapes)
+    return _colors(name, array, *shapes)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -5,6 +5,8 @@ Pixel coordinates run right and down, with the top left pixel's centre at (0.5, 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -22,12 +24,13 @@ class Fragments:
     depth: np.ndarray  # (F,) window z, at the sample
 
 
-def rasterise(clip: np.ndarray, size: Size, sample: tuple[float, float]) -> Iterator[Fragments]:
+def rasterise(
+    clip: np.ndarray, size: Size, sample: tuple[float, float], point_size: float = 1
+) -> Iterator[Fragments]:
     """`clip` is (primitives, corners, 4). `sample` is the place tested, relative to each pixel's centre."""
     width, height = size
-    x, y, z, w = np.moveaxis(clip, -1, 0)
-    screen = np.stack([(x + w) * width / 2, (w - y) * height / 2, w], axis=-1)  # homogeneous pixels
-    cover = {1: _points, 2: _lines, 3: _triangles}[clip.shape[1]]
+    screen, z, w = _on_screen(clip, size), clip[..., 2], clip[..., 3]
+    cover: Any = {1: partial(_points, point_size), 2: _lines, 3: _triangles}[clip.shape[1]]
     for primitive, column, row, weights, at_sample in cover(screen, z, size, sample):
         clip_z, clip_w = ((at_sample * part[primitive]).sum(axis=1) for part in (z, w))
         seen = (column >= 0) & (column < width) & (row >= 0) & (row < height)
@@ -38,6 +41,37 @@ def rasterise(clip: np.ndarray, size: Size, sample: tuple[float, float]) -> Iter
         yield Fragments(
             primitive[seen], (row * width + column)[seen].astype(int), weights[seen], within[seen], depth
         )
+
+
+def is_clockwise(clip: np.ndarray) -> np.ndarray:
+    """For each triangle, whether its corners run clockwise in the picture."""
+    return np.linalg.det(clip[..., [0, 1, 3]]) < 0
+
+
+def weight_steps(clip: np.ndarray, size: Size, pixel: np.ndarray) -> np.ndarray:
+    """(F, 2, 3): how a triangle's weights change across and down the square of four that holds each pixel.
+
+    `clip` has each fragment's triangle. Drivers choose a mipmap from such squares.
+    """
+    row, column = np.divmod(pixel, size[0])
+    first = np.column_stack([column // 2 * 2 + 0.5, row // 2 * 2 + 0.5, np.ones(len(pixel))])
+    edges = _edges(_on_screen(clip, size))
+    here, across, down = (
+        _normalised(np.einsum("fci,fi->fc", edges, first + step))
+        for step in ((0, 0, 0), (1, 0, 0), (0, 1, 0))
+    )
+    return np.stack([across - here, down - here], axis=1)
+
+
+def _on_screen(clip: np.ndarray, size: Size) -> np.ndarray:
+    """In homogeneous pixels."""
+    x, y, _, w = np.moveaxis(clip, -1, 0)
+    return np.stack([(x + w) * size[0] / 2, (w - y) * size[1] / 2, w], axis=-1)
+
+
+def _edges(screen: np.ndarray) -> np.ndarray:
+    """Edge functions in homogeneous coordinates (Olano and Greer, 1997) need no clipping at the eye plane."""
+    return np.cross(screen[:, [1, 2, 0]], screen[:, [2, 0, 1]])
 
 
 _Covered = Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]]
@@ -53,8 +87,7 @@ def _enumerate(counts: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
 
 
 def _triangles(screen: np.ndarray, z: np.ndarray, size: Size, sample: tuple[float, float]) -> _Covered:
-    # Edge functions in homogeneous coordinates (Olano and Greer, 1997) need no clipping at the eye plane.
-    edges = np.cross(screen[:, [1, 2, 0]], screen[:, [2, 0, 1]])
+    edges = _edges(screen)
     volume = (edges[:, 0] * screen[:, 0]).sum(axis=1)
     edges *= np.sign(volume)[:, None, None]
     # Of two triangles that share an edge, exactly one owns the pixels on it.
@@ -107,11 +140,19 @@ def _lines(screen: np.ndarray, z: np.ndarray, size: Size, sample: tuple[float, f
         yield primitive, column, row, weights, weights
 
 
-def _points(screen: np.ndarray, z: np.ndarray, size: Size, sample: tuple[float, float]) -> _Covered:
-    primitive = np.flatnonzero(screen[:, 0, 2] > 0)
-    column, row = np.floor(screen[primitive, 0, :2] / screen[primitive, 0, 2:] - sample).T
-    weights = np.ones((len(primitive), 1))
-    yield primitive, column, row, weights, weights
+def _points(
+    side: float, screen: np.ndarray, z: np.ndarray, size: Size, sample: tuple[float, float]
+) -> _Covered:
+    ahead = screen[:, 0, 2:] > 0
+    centres = screen[:, 0, :2] / np.where(ahead, screen[:, 0, 2:], 1)
+    # The pixels whose sample lies in the point's square.
+    low, high = (
+        np.floor(centres - sample + 0.5 + half).clip(0, size).astype(int) for half in (-side / 2, side / 2)
+    )
+    for primitive, number in _enumerate((high - low).prod(axis=1) * ahead[:, 0]):
+        row, column = np.divmod(number, (high - low)[primitive, 0]) + low[primitive].T[::-1]
+        weights = np.ones((len(primitive), 1))
+        yield primitive, column, row, weights, weights
 
 
 def _normalised(weights: np.ndarray) -> np.ndarray:

@@ -2,15 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..camera import Camera
 from ..fog import Fog
-from ..mesh import Drawable, Mesh, PixelBlock, with_alpha
+from ..mesh import Drawable, Mesh, PixelBlock, cartesian, is_mirroring, with_alpha
 from ..options import AMBIENT, Options
 from . import equations
-from .raster import rasterise
+from .raster import Fragments, is_clockwise, rasterise, weight_steps
+from .sampling import sampled
+
+_GAMMA = 2.2  # emission adds as light; this power stands for the sRGB curve
 
 
 @dataclass(frozen=True)
@@ -38,28 +42,60 @@ class Shader:
         count, elements = len(mesh.positions), mesh.elements
         eye = with_alpha(mesh.positions.astype(float)) @ to_eye.T
         coords, indices = (np.broadcast_to(part, count) for part in (mesh.fog_coords, mesh.color_indices))
-        colors = np.broadcast_to(with_alpha(mesh.colors), (count, 4)).astype(float)
-        if mesh.normals is not None:
-            normals = mesh.normals @ np.linalg.pinv(to_eye[:3, :3])
-            lengths = np.linalg.norm(normals, axis=1)
-            cosine = normals @ self.options.eye_light(self.camera) / np.where(lengths == 0, 1, lengths)
-            colors[:, :3] *= AMBIENT + (1 - AMBIENT) * np.maximum(cosine, 0)[:, None]
+        front, back = self._lit(mesh, to_eye)
         at_vertices = self._factor(eye, coords)
-        for found in rasterise((eye @ self.camera.projection.T)[elements], self.camera.size, self.sample):
+        clip, is_back = (eye @ self.camera.projection.T)[elements], np.zeros(len(elements), bool)
+        if mesh.primitive == "triangles" and (mesh.cull or mesh.two_sided):
+            # An ordinary projection has a negative determinant, so it does not count as a mirror.
+            mirrors = is_mirroring(to_eye) == is_mirroring(self.camera.projection)
+            is_back = is_clockwise(clip) != mirrors
+        if mesh.cull:
+            elements, clip, is_back = (part[~is_back] for part in (elements, clip, is_back))
+        for found in rasterise(clip, self.camera.size, self.sample, mesh.point_size):
             corners = elements[found.primitive]
             point, coord, f = (_between(part[corners], found.weights) for part in (eye, coords, at_vertices))
+            colors = np.where(is_back[found.primitive, None, None], back[corners], front[corners])
             color, index = (
-                part[corners[:, -1]] if mesh.flat else _between(part[corners], found.weights)
-                for part in (colors, indices)
+                part[:, -1] if mesh.flat else _between(part, found.weights)
+                for part in (colors, indices[corners])
             )
-            if mesh.texture is not None and mesh.uvs is not None:
-                color = color * _bilinear(mesh.texture, _between(mesh.uvs[corners], found.centred))
+            color = self._painted(mesh, color, corners, clip, found)
             if self.fog.hint == "nicest":
                 f = self._factor(point, coord)
             kept = color[:, 3].clip(0, 1) >= mesh.alpha_cutoff
             yield Shaded(
                 found.pixel[kept], found.depth[kept], self._value(mesh, color, index, f, point)[kept]
             )
+
+    def _lit(self, mesh: Mesh, to_eye: np.ndarray) -> np.ndarray:
+        """Each vertex's colour from the front, and from the back of a two-sided mesh."""
+        colors = np.broadcast_to(with_alpha(mesh.colors), (2, len(mesh.positions), 4)).astype(float)
+        if mesh.normals is not None:
+            normals = mesh.normals @ np.linalg.pinv(to_eye[:3, :3])
+            lengths = np.linalg.norm(normals, axis=1)
+            cosine = normals @ self.options.eye_light(self.camera) / np.where(lengths == 0, 1, lengths)
+            colors[..., :3] *= AMBIENT + (1 - AMBIENT) * np.maximum([cosine, -cosine], 0)[..., None]
+        return colors
+
+    def _painted(
+        self, mesh: Mesh, color: np.ndarray, corners: np.ndarray, clip: np.ndarray, found: Fragments
+    ) -> np.ndarray:
+        """The fragments' colours with the mesh's texture and emission."""
+
+        def texels(texture: np.ndarray | None, uvs: Any) -> np.ndarray:
+            if texture is None:
+                return np.ones((1, 4))
+            steps = None
+            if mesh.mipmaps and mesh.primitive == "triangles":
+                steps = weight_steps(clip[found.primitive], self.camera.size, found.pixel) @ uvs[corners]
+            return sampled(mesh, texture, _between(uvs[corners], found.centred), steps)
+
+        color = color * texels(mesh.texture, mesh.uvs)
+        if any(mesh.emission):
+            uvs = mesh.uvs if mesh.emission_uvs is None else mesh.emission_uvs
+            emitted = texels(mesh.emission_texture, uvs)[:, :3] * mesh.emission
+            color[:, :3] = (color[:, :3].clip(0) ** _GAMMA + emitted.clip(0) ** _GAMMA) ** (1 / _GAMMA)
+        return color
 
     def _block(self, block: PixelBlock) -> Iterator[Shaded]:
         eye = np.array([[*block.position, 1]]) @ self.camera.view.T
@@ -84,35 +120,19 @@ class Shader:
         _, _, z, w = (eye @ self.camera.projection.T).T
         with np.errstate(divide="ignore", invalid="ignore"):
             supplied = {"window_z": z / w / 2 + 0.5, "clip_w": w}.get(self.fog.distance, coord)
-            return equations.factor_at(self.fog, _divided(eye), supplied, self.camera.view)
+            return equations.factor_at(self.fog, cartesian(eye), supplied, self.camera.view)
 
     def _value(
         self, thing: Drawable, color: np.ndarray, index: np.ndarray, f: np.ndarray, eye: np.ndarray
     ) -> np.ndarray:
         if self.options.output == "color":
             return equations.blend(
-                self.fog, color.clip(0, 1), f, _divided(eye), self.camera.view, thing.blend
+                self.fog, color.clip(0, 1), f, cartesian(eye), self.camera.view, thing.blend
             )
-        maps = {"depth": np.abs(_divided(eye)[:, 2]), "factor": f, "index": index + (1 - f) * self.fog.index}
+        maps = {"depth": np.abs(cartesian(eye)[:, 2]), "factor": f, "index": index + (1 - f) * self.fog.index}
         return maps[self.options.output][:, None]
-
-
-def _divided(eye: np.ndarray) -> np.ndarray:
-    """Homogeneous points in three dimensions. One at infinity lands merely very far away."""
-    return eye[:, :3] / np.where(eye[:, 3:] == 0, 1e-100, eye[:, 3:])
 
 
 def _between(corners: np.ndarray, weights: np.ndarray) -> np.ndarray:
     # Weighing the differences keeps a constant exact, which a step in the fog can tell.
     return corners[:, 0] + np.einsum("fc...,fc->f...", corners - corners[:, :1].astype(float), weights)
-
-
-def _bilinear(texture: np.ndarray, uv: np.ndarray) -> np.ndarray:
-    height, width = texture.shape[:2]
-    place = uv * (width, height) - 0.5
-    corner = np.floor(place).astype(int)
-    total = np.zeros((len(uv), texture.shape[2]))
-    for step in ((0, 0), (0, 1), (1, 0), (1, 1)):
-        weight = (1 - np.abs(place - corner - step)).prod(axis=1, keepdims=True)
-        total += weight * texture[(corner[:, 1] + step[1]) % height, (corner[:, 0] + step[0]) % width]
-    return with_alpha(total / (255 if texture.dtype == np.uint8 else 1))

@@ -1,20 +1,51 @@
 uniform sampler2D u_texture;
 uniform float u_alpha_cutoff;
+uniform sampler2D u_emission_texture;
+uniform vec3 u_emission;
 
 SHADING in vec4 v_color;
 CENTROID in vec4 v_fog;
 in vec2 v_uv;
 CENTROID in float v_eye_w;
 CENTROID in float v_one;
+#if TWO_SIDED
+SHADING in vec3 v_back_color;
+#endif
+#if SOME_MIRRORED
+flat in float v_handedness;
+#endif
+#if EMISSION_TEXTURED
+in vec2 v_emission_uv;
+#endif
 
 layout(location = 0) out vec4 out_color;
 #if OUTPUT_SURFACE
 layout(location = 1) out float out_depth;
 #endif
 
+bool is_back() {
+#if SOME_MIRRORED
+    return gl_FrontFacing == (v_handedness < 0.0);
+#else
+    return !gl_FrontFacing;
+#endif
+}
+
+// Both colours are encoded, and it is their light that adds. A power of 2.2 stands for the sRGB curve.
+vec3 with_emission(vec3 color) {
+    vec3 emitted = u_emission;
+#if EMISSION_TEXTURED
+    emitted *= texture(u_emission_texture, v_emission_uv).rgb;
+#endif
+    return pow(pow(max(color, 0.0), vec3(2.2)) + pow(max(emitted, 0.0), vec3(2.2)), vec3(1.0 / 2.2));
+}
+
 void main() {
     vec4 color = v_color, carried = v_fog;
     float eye_w = v_eye_w;
+#if TWO_SIDED && !OUTPUT_INDEX
+    color.rgb = is_back() ? v_back_color : color.rgb;
+#endif
 #if SOFTWARE && MULTISAMPLED
     // llvmpipe divides centroid values by w at the pixel's centre, which scales them all by a few percent.
     carried /= v_one;
@@ -33,6 +64,12 @@ void main() {
     color.a *= texture(u_texture, v_uv).a;
 #elif TEXTURED
     color *= texture(u_texture, v_uv);
+#endif
+#if EMISSIVE && !OUTPUT_INDEX
+    color.rgb = with_emission(color.rgb);
+#endif
+#if DISCARDS_BACK
+    if (is_back()) discard;
 #endif
 #if CUTOFF
     if (color.a < u_alpha_cutoff) discard;

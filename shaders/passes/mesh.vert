@@ -15,6 +15,7 @@ in vec3 in_color;  // a constant alpha leaves its interpolator free for the fog
 #endif
 in vec3 in_normal;
 in vec2 in_uv;
+in vec2 in_emission_uv;
 in float in_coord;
 in float in_index;
 in mat4 in_instance;
@@ -28,18 +29,47 @@ CENTROID out vec4 v_fog;
 out vec2 v_uv;  // always at the pixel's centre, or multisampling would show each triangle's outline
 CENTROID out float v_eye_w;
 CENTROID out float v_one;
+#if TWO_SIDED
+SHADING out vec3 v_back_color;
+#endif
+#if SOME_MIRRORED
+flat out float v_handedness;  // -1 in a mirrored instance
+#endif
+#if EMISSION_TEXTURED
+out vec2 v_emission_uv;
+#endif
 
-float brightness(vec3 normal) {
 #if INSTANCED
+mat3 instance_axes() {
     mat3 m = mat3(in_instance);
-    m /= max(max(length(m[0]), length(m[1])), length(m[2]));  // or a tiny scale would underflow below
+    return m / max(max(length(m[0]), length(m[1])), length(m[2]));  // or a tiny scale would underflow
+}
+
+float handedness(mat3 m) {
+    return dot(m[0], cross(m[1], m[2])) < 0.0 ? -1.0 : 1.0;
+}
+#endif
+
+float light_cosine(vec3 normal) {
+#if INSTANCED
+    mat3 m = instance_axes();
     // Cofactors turn a normal as the inverse transpose does, and survive a flattening matrix.
     mat3 cofactors = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
-    normal = cofactors * normal * (dot(m[0], cofactors[0]) < 0.0 ? -1.0 : 1.0);
+    normal = cofactors * normal * handedness(m);
 #endif
     normal = mat3(u_matrices[2]) * normal;
     normal *= inversesqrt(max(dot(normal, normal), 1e-30));
-    return mix(AMBIENT, 1.0, max(dot(normal, u_light), 0.0));
+    return dot(normal, u_light);
+}
+
+// The vertex's colour in the light. `side` is 1 for the front and -1 for the back.
+vec3 lit(float side) {
+#if CLIPPED
+    vec3 cosines = vec3(light_cosine(in_normals[0]), light_cosine(in_normals[1]), light_cosine(in_normals[2]));
+    return in_tints * mix(vec3(AMBIENT), vec3(1.0), max(side * cosines, 0.0));
+#else
+    return in_color.rgb * mix(AMBIENT, 1.0, max(side * light_cosine(in_normal), 0.0));
+#endif
 }
 
 float carried(vec4 corner) {
@@ -76,15 +106,24 @@ void main() {
 #endif
 #if OUTPUT_INDEX
     v_color.r = in_index;
-#elif LIT && CLIPPED
-    v_color.rgb = in_tints * vec3(brightness(in_normals[0]), brightness(in_normals[1]), brightness(in_normals[2]));
 #elif LIT
-    v_color.rgb *= brightness(in_normal);
+    v_color.rgb = lit(1.0);
+#endif
+#if TWO_SIDED
+    v_back_color = lit(-1.0);
+#endif
+#if SOME_MIRRORED
+    v_handedness = handedness(instance_axes());
 #endif
 
     v_one = 1.0 + u_zero * clip.w;
 #if TEXTURED
     v_uv = in_uv;
+#endif
+#if EMISSION_TEXTURED && EMISSION_UVS
+    v_emission_uv = in_emission_uv;
+#elif EMISSION_TEXTURED
+    v_emission_uv = in_uv;
 #endif
 #if BLOCK
     // Every corner has the raster position's fog and depth.

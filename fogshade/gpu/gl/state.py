@@ -26,6 +26,7 @@ def prepare(gl: EntryPoints, offscreen: bool = True) -> None:
     gl.DepthMask(True)
     gl.BlendEquationSeparate(GL.FUNC_ADD, GL.FUNC_ADD)
     gl.ProvokingVertex(GL.LAST_VERTEX_CONVENTION)
+    gl.CullFace(GL.BACK)
     gl.BindBuffer(GL.PIXEL_PACK_BUFFER, 0)
     gl.BindBuffer(GL.PIXEL_UNPACK_BUFFER, 0)
     for name, value in _PIXEL_STORE.items():
@@ -50,6 +51,10 @@ def borrowed(gl: EntryPoints, offscreen: bool) -> Iterator[None]:
         later(gl.PolygonMode, GL.FRONT_AND_BACK, gl.integers(GL.POLYGON_MODE, 2)[0])
         gl.GetDoublev(GL.DEPTH_RANGE, depth_range := (ctypes.c_double * 2)())
         later(gl.DepthRange, *depth_range)
+        gl.GetDoublev(GL.POINT_SIZE, point_size := (ctypes.c_double * 1)())
+        later(gl.PointSize, *point_size)
+        later(gl.CullFace, *get(GL.CULL_FACE_MODE))
+        later(gl.FrontFace, *get(GL.FRONT_FACE))
         later(gl.DepthFunc, *get(GL.DEPTH_FUNC))
         later(gl.DepthMask, *get(GL.DEPTH_WRITEMASK))
         later(gl.BlendEquationSeparate, *get(GL.BLEND_EQUATION_RGB, GL.BLEND_EQUATION_ALPHA))

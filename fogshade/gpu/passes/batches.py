@@ -2,11 +2,12 @@
 
 import weakref
 from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
-from ...mesh import Drawable, Mesh, with_alpha
+from ...mesh import Drawable, Mesh, is_mirroring, with_alpha
 from ..gl.caches import WhileAlive
 from .matrices import is_affine, normal_matrix
 
@@ -14,6 +15,14 @@ _MANY = 16  # fewer meshes than this are drawn as they are
 _CHUNK = 256  # meshes joined at a time, which bounds the work when one of them is replaced
 _SMALL = 1024  # vertices
 _SPREAD = 4096  # a join this many times its smallest member's size still places it to 1/4096 in float32
+
+# What the members of a join have in common: these are equal, and those are the same arrays.
+_SETTINGS = (
+    *("primitive", "flat", "blend", "alpha_cutoff", "cull", "two_sided"),
+    *("wrap", "filter", "mipmaps", "emission", "point_size"),
+)
+_TEXTURES = ("texture", "emission_texture")
+_settings = attrgetter(*_SETTINGS)
 
 
 class _Plan:
@@ -55,14 +64,14 @@ def _kind(thing: Drawable) -> tuple[Any, ...] | None:
         return None
     if thing.positions.shape[1] == 4 or not 0 < len(thing.positions) <= _SMALL:
         return None
-    return (
-        thing.primitive,
-        thing.flat,
-        thing.blend,
-        thing.alpha_cutoff,
-        id(thing.texture),
-        thing.normals is None,
-    )
+    textures = id(thing.texture), id(thing.emission_texture)
+    return _settings(thing), textures, thing.normals is None, thing.emission_uvs is None
+
+
+def _wound(mesh: Mesh) -> np.ndarray:
+    """Its elements, with the fronts that they have once its transform is applied. The last corner stays."""
+    has_sides = (mesh.cull or mesh.two_sided) and mesh.primitive == "triangles"
+    return mesh.elements[:, [1, 0, 2]] if has_sides and is_mirroring(mesh.transform) else mesh.elements
 
 
 def _joined(meshes: list[Any]) -> Mesh | None:
@@ -81,16 +90,18 @@ def _joined(meshes: list[Any]) -> Mesh | None:
             whole[start : start + count] = part
         return whole
 
-    lit, textured = first.normals is not None, first.texture is not None
+    lit, has_emission_uvs = first.normals is not None, first.emission_uvs is not None
+    textured = first.texture is not None or (first.emission_texture is not None and not has_emission_uvs)
     return Mesh(
         positions,
-        np.concatenate([mesh.elements + start for mesh, start in zip(meshes, starts.tolist(), strict=True)]),
+        np.concatenate([_wound(mesh) + start for mesh, start in zip(meshes, starts.tolist(), strict=True)]),
         colors=per_vertex([with_alpha(mesh.colors) for mesh in meshes], 4),
         normals=per_vertex([m.normals @ normal_matrix(m.transform)[:3, :3].T for m in meshes], 3)
         if lit
         else None,
         uvs=per_vertex([mesh.uvs for mesh in meshes], 2) if textured else None,
+        emission_uvs=per_vertex([mesh.emission_uvs for mesh in meshes], 2) if has_emission_uvs else None,
         fog_coords=per_vertex([mesh.fog_coords for mesh in meshes]),
         color_indices=per_vertex([mesh.color_indices for mesh in meshes]),
-        **{name: getattr(first, name) for name in ("texture", "primitive", "flat", "blend", "alpha_cutoff")},
+        **{name: getattr(first, name) for name in (*_SETTINGS, *_TEXTURES)},
     )

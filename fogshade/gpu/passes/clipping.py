@@ -6,8 +6,8 @@ find the light and the fog at those corners, as if nothing had been cut.
 
 import numpy as np
 
-from ...mesh import Mesh
-from .geometry import Attributes
+from ...mesh import Mesh, is_mirroring
+from .geometry import Attributes, uv_attributes
 from .matrices import Eye, normal_matrix, translation
 
 # Each gives a point's distance inside one side of clip space.
@@ -24,6 +24,8 @@ def clipped_attributes(mesh: Mesh, elements: np.ndarray, eye: Eye) -> Attributes
     sources, weights = _clip(corners @ planes[:, :3].T + planes[:, 3])
     if not len(sources):
         return {}
+    mirrored = is_mirroring(transforms)[sources // len(elements)]
+    weights[mirrored] = weights[mirrored, ::-1]  # so that a front stays a front without the transform
 
     # From here on there is a row for each new vertex. A line gets a third corner of no weight.
     sources, three = sources.repeat(count), [0, 1, count - 1]
@@ -43,8 +45,8 @@ def clipped_attributes(mesh: Mesh, elements: np.ndarray, eye: Eye) -> Attributes
         "in_color": colors.sum(axis=1),
         "in_index": (at_corners(mesh.color_indices) * shading).sum(axis=1),
     }
-    if mesh.uvs is not None:
-        found["in_uv"] = (mesh.uvs[vertices] * weights[..., None]).sum(axis=1)
+    for name, uvs in uv_attributes(mesh).items():
+        found[name] = (uvs[vertices] * weights[..., None]).sum(axis=1)
     if mesh.normals is not None:
         turns = np.array([normal_matrix(each)[:3, :3] for each in transforms])[sources // len(elements)]
         found["in_normals"] = np.einsum("vij,vcj->vci", turns, mesh.normals[vertices])

@@ -6,10 +6,11 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from ...mesh import Mesh
+from ...mesh import Mesh, is_mirroring
+from ..gl import enums as GL
 from ..gl.caches import Recent, WhileAlive
 from ..gl.entry_points import EntryPoints
-from .matrices import is_affine, normal_matrix
+from .matrices import Eye, is_affine, normal_matrix
 from .programs import Program
 
 _MODES: dict[str, Any] = {"triangles": moderngl.TRIANGLES, "lines": moderngl.LINES, "points": moderngl.POINTS}
@@ -28,9 +29,14 @@ class Uploads:
         return self.cache.get(array, lambda: self.gl.check_memory(self.ctx.buffer(array)))
 
 
+def uv_attributes(mesh: Mesh) -> dict[str, np.ndarray]:
+    found = {"in_uv": mesh.uvs, "in_emission_uv": mesh.emission_uvs}
+    return {name: uvs for name, uvs in found.items() if uvs is not None}
+
+
 def mesh_attributes(mesh: Mesh, positions: np.ndarray) -> Attributes:
     found = {"in_position": (positions, f"{positions.shape[1]}f")}
-    for name, array in (("in_color", mesh.colors), ("in_normal", mesh.normals), ("in_uv", mesh.uvs)):
+    for name, array in {"in_color": mesh.colors, "in_normal": mesh.normals, **uv_attributes(mesh)}.items():
         if array is not None:
             found[name] = array, f"{array.shape[-1]}f" + ("" if array.ndim == 2 else "/r")  # r: one for all
     for name, array in (("in_coord", mesh.fog_coords), ("in_index", mesh.color_indices)):
@@ -56,6 +62,16 @@ class Geometry:
         self.projective = is_homogeneous or not is_affine(mesh.transform)
         moved = (transform != np.eye(4)).any()
         self.matrices = np.stack([transform, transform, normal_matrix(transform)]) if moved else None
+        is_triangles = mesh.primitive == "triangles"
+        culls = mesh.cull and is_triangles
+        lights_back = mesh.two_sided and is_triangles and mesh.normals is not None and not culls
+        # Whether the instances mirror. Where only some do, the shader must tell front from back.
+        self._mirrors: set[bool] = set()
+        if culls or lights_back:
+            placed = mesh.transform if "in_instance" in attributes else transform
+            self._mirrors = set(np.ravel(is_mirroring(placed)).tolist())
+        is_mixed, emits = len(self._mirrors) == 2, any(mesh.emission)
+        self._culls, self._point_size = culls and not is_mixed, mesh.point_size
         self.defines = {
             "HOMOGENEOUS": is_homogeneous,
             "INSTANCED": "in_instance" in attributes,
@@ -64,14 +80,29 @@ class Geometry:
             "LIT": mesh.normals is not None,
             "TEXTURED": mesh.texture is not None,
             "CUTOFF": mesh.alpha_cutoff > 0,
-            "CLAMPED": not (_in_range(mesh.colors) and (mesh.texture is None or _in_range(mesh.texture))),
+            "CLAMPED": emits or not (_in_range(mesh.colors) and _in_range(mesh.texture)),
             "FLAT": mesh.flat,
+            "TWO_SIDED": lights_back,
+            "SOME_MIRRORED": is_mixed,
+            "DISCARDS_BACK": culls and is_mixed,
+            "EMISSIVE": emits,
+            "EMISSION_TEXTURED": emits and mesh.emission_texture is not None,
+            "EMISSION_UVS": mesh.emission_uvs is not None,
         }
 
-    def draw(self, program: Program) -> None:
+    def draw(self, program: Program, eye: Eye) -> None:
+        gl = self._uploads.gl
+        if self._mirrors:
+            gl.FrontFace(GL.CW if all(self._mirrors) != eye.is_mirroring else GL.CCW)
+        if self._culls:
+            gl.Enable(GL.CULL_FACE)
+        if self._mode == moderngl.POINTS:
+            gl.PointSize(self._point_size)
         self._arrays.get(program, 0, lambda: self._bound(program.native)).render(
             self._mode, instances=self._count
         )
+        if self._culls:
+            gl.Disable(GL.CULL_FACE)
 
     def _bound(self, program: moderngl.Program) -> moderngl.VertexArray:
         content = [
@@ -87,5 +118,5 @@ class Geometry:
         self._attributes, self._indices = {}, None
 
 
-def _in_range(colors: np.ndarray) -> bool:
-    return colors.dtype == np.uint8 or bool(colors.min() >= 0 and colors.max() <= 1)
+def _in_range(colors: np.ndarray | None) -> bool:
+    return colors is None or colors.dtype == np.uint8 or bool(colors.min() >= 0 and colors.max() <= 1)

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ...camera import Camera
+from ...mesh import is_mirroring
 from .programs import matrix_bytes
 
 _LAST_ROW = [0.0, 0.0, 0.0, 1.0]
@@ -32,6 +33,11 @@ class Eye:
     @cached_property
     def position(self) -> np.ndarray:
         return unplaced(self.matrices[1], np.zeros(3))
+
+    @cached_property
+    def is_mirroring(self) -> bool:
+        """An ordinary projection already turns a right-handed world into a left-handed clip space."""
+        return not is_mirroring(self.matrices[0])
 
     def release(self) -> None:
         """It holds nothing on the GPU."""

@@ -4,9 +4,11 @@ import math
 from typing import Any
 
 import moderngl
+import numpy as np
 
 from ...mesh import Drawable, Mesh, PixelBlock
 from ...options import opaque_and_blended
+from ...ordering import far_to_near
 from ...shading.variants import Variant, variant
 from ..gl import enums as GL
 from ..gl.caches import WhileAlive
@@ -17,7 +19,7 @@ from .geometry import Uploads
 from .matrices import Eye
 from .placement import Placement
 from .programs import Defines, Programs, matrix_bytes
-from .textures import Block, texture
+from .textures import Block, Sampling, texture
 
 # Source and destination factors for colour, then for alpha.
 _BLEND_FACTORS = {
@@ -40,7 +42,8 @@ class MeshPass:
     def sorted(self, frame: Frame) -> tuple[tuple[Drawable, ...], tuple[Drawable, ...]]:
         """What to draw, in as few calls as may be: the opaque things, and the blended ones."""
         self._cache.sweep()
-        return opaque_and_blended(batched(frame.things, self._cache), frame.options.output)
+        things = far_to_near(frame.things, frame.camera, frame.options.output)
+        return opaque_and_blended(batched(things, self._cache), frame.options.output)
 
     def draw(self, frame: Frame, things: tuple[Drawable, ...]) -> None:
         gl, camera, colored = self._gl, frame.camera, frame.options.output == "color"
@@ -64,7 +67,7 @@ class MeshPass:
                     gl.BlendFuncSeparate(*_BLEND_FACTORS[blend])
             if isinstance(thing, PixelBlock):
                 self._block(thing, frame, eye, shading, defines)
-            elif not _is_empty(thing):
+            elif not thing.is_empty:
                 self._mesh(thing, frame, eye, shading, defines)
         if colored and blend not in ("", "opaque"):
             gl.Disable(GL.BLEND)
@@ -73,11 +76,10 @@ class MeshPass:
     def _mesh(
         self, mesh: Mesh, frame: Frame, eye: Eye, shading: Variant, defines: Defines, **uniforms: Any
     ) -> None:
-        if (pixels := mesh.texture) is not None:
-            software = self._programs.software
-            self._cache.get(
-                pixels, lambda: texture(self._ctx, self._gl, pixels, self._max_side, software), "texture"
-            ).use(0)
+        # The mesh's own texture comes last, since making one takes the first unit.
+        for unit, pixels in ((1, mesh.emission_texture), (0, mesh.texture)):
+            if pixels is not None:
+                self._texture(mesh, pixels).use(unit)
         for geometry in self._cache.get(mesh, lambda: Placement(self._uploads, mesh)).seen_from(eye, mesh):
             projective = geometry.projective or eye.projective
             program = self._programs.get(
@@ -86,11 +88,20 @@ class MeshPass:
             program.set_fog(frame.fog, frame.camera.view)
             program.set("u_light", frame.options.eye_light(frame.camera))
             program.set("u_alpha_cutoff", mesh.alpha_cutoff)
+            program.set("u_emission", mesh.emission)
+            program.set("u_emission_texture", 1)
             placed = geometry.matrices
             program.set("u_matrices", eye.unplaced if placed is None else matrix_bytes(eye.matrices @ placed))
             for name, value in uniforms.items():
                 program.set(name, value)
-            geometry.draw(program)
+            geometry.draw(program, eye)
+
+    def _texture(self, mesh: Mesh, pixels: np.ndarray) -> moderngl.Texture:
+        sampling = Sampling(mesh.wrap, mesh.filter, mesh.mipmaps and mesh.primitive == "triangles")
+        software = self._programs.software
+        return self._cache.get(
+            pixels, lambda: texture(self._ctx, self._gl, pixels, sampling, self._max_side, software), sampling
+        )
 
     def _block(self, block: PixelBlock, frame: Frame, eye: Eye, shading: Variant, defines: Defines) -> None:
         camera, indexed = frame.camera, frame.options.output == "index"
@@ -115,7 +126,3 @@ class MeshPass:
 
     def release(self) -> None:
         self._cache.release()
-
-
-def _is_empty(mesh: Mesh) -> bool:
-    return not (len(mesh.positions) and len(mesh.transform) and (mesh.indices is None or len(mesh.indices)))

@@ -1,18 +1,37 @@
 """A mesh's texture, and a pixel block's pixels."""
 
+from typing import NamedTuple
+
 import moderngl
 import numpy as np
 
 from ...errors import FogError
 from ...mesh import Mesh, PixelBlock, with_alpha
+from ..gl import enums as GL
 from ..gl.entry_points import EntryPoints
 from .targets import FORMATS
 
 _WIDENED_PIXELS = 8192**2  # past this, twice the memory matters more than a level
+_WRAPS = {"repeat": GL.REPEAT, "clamp": GL.CLAMP_TO_EDGE, "mirror": GL.MIRRORED_REPEAT}
+_FILTERS = {
+    "linear": (moderngl.LINEAR, moderngl.LINEAR_MIPMAP_LINEAR),
+    "nearest": (moderngl.NEAREST, moderngl.NEAREST_MIPMAP_LINEAR),
+}
+
+
+class Sampling(NamedTuple):
+    wrap: tuple[str, str] = ("repeat", "repeat")
+    filter: str = "nearest"
+    mipmaps: bool = False
 
 
 def texture(
-    ctx: moderngl.Context, gl: EntryPoints, pixels: np.ndarray, max_side: int, software: bool = False
+    ctx: moderngl.Context,
+    gl: EntryPoints,
+    pixels: np.ndarray,
+    sampling: Sampling,
+    max_side: int,
+    software: bool = False,
 ) -> moderngl.Texture:
     height, width, channels = pixels.shape
     if max(width, height) > max_side:
@@ -21,7 +40,13 @@ def texture(
         # llvmpipe filters bytes in fixed point: a level off, and barely faster.
         pixels = pixels * np.uint16(257)
     made = ctx.texture((width, height), channels, pixels, dtype=FORMATS[pixels.dtype.char][0])
-    made.filter = moderngl.LINEAR, moderngl.LINEAR
+    plain, mipmapped = _FILTERS[sampling.filter]
+    if sampling.mipmaps:
+        gl.check_memory(made).build_mipmaps()
+    made.filter = mipmapped if sampling.mipmaps else plain, plain
+    made.use(0)
+    for axis, wrap in zip((GL.TEXTURE_WRAP_S, GL.TEXTURE_WRAP_T), sampling.wrap, strict=True):
+        gl.TexParameteri(GL.TEXTURE_2D, axis, _WRAPS[wrap])  # moderngl cannot mirror
     return gl.check_memory(made)
 
 
@@ -38,8 +63,7 @@ class Block:
             texels[..., 0] = pixels if pixels.ndim == 2 and pixels.dtype != bool else block.color_index
         if pixels.dtype == bool:
             texels[~pixels, 3] = -1
-        self.texture = texture(ctx, gl, texels, max_side)
-        self.texture.filter = moderngl.NEAREST, moderngl.NEAREST
+        self.texture = texture(ctx, gl, texels, Sampling(), max_side)
         self.quad = Mesh(
             np.array([block.position] * 4),
             np.array([0, 1, 2, 2, 1, 3]),
