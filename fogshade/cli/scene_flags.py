@@ -1,6 +1,7 @@
 """The arguments that `render` and `demo` share: a scene, its camera and the picture's size."""
 
 import argparse
+import logging
 import re
 from dataclasses import replace
 
@@ -8,9 +9,11 @@ from ..camera import Size, checked_size
 from ..errors import FogError
 from ..files.meshes import SUFFIXES
 from ..scenes import DEFAULT, NAMES, Scene, load
-from .fog_flags import add_fog_flags, numbers
+from ..scenes.models import UP_AXES, listed
+from .fog_flags import add_fog_flags, flag, numbers
 
 _VIEWPOINT_FLAGS = ("eye", "target", "fov", "span", "near", "far")
+_READING_FLAGS = ("up", "point_size", "assets")
 
 
 def add_scene_flags(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +26,17 @@ def add_scene_flags(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--size", type=_size, metavar="WxH", help="in pixels, such as 1920x1080")
     add_fog_flags(parser)
+    add = parser.add_argument_group("mesh files").add_argument
+    add("--camera", nargs="?", const="0", metavar="N", help="one of the file's own, by name or number from 0")
+    add(
+        "--up",
+        type=str.lower,
+        choices=UP_AXES,
+        metavar="AXIS",
+        help="the file's up axis, such as z or -y. The model is turned so that y is up for every other flag",
+    )
+    add("--point-size", type=float, metavar="PIXELS", help="of a point cloud's points; default: 1")
+    add("--assets", metavar="FOLDER", help="textures and materials may also be read from here and below")
     add = parser.add_argument_group("camera", "Each of these overrides the scene's own.").add_argument
     add("--eye", type=numbers, metavar="X,Y,Z")
     add("--target", type=numbers, metavar="X,Y,Z")
@@ -37,10 +51,16 @@ def chosen_scene(args: argparse.Namespace) -> Scene:
     given = {name: value for name in _VIEWPOINT_FLAGS if (value := getattr(args, name)) is not None}
     if "fov" in given and given.setdefault("span", None) is not None:
         raise FogError("--fov asks for a perspective view and --span for an orthographic one: give only one.")
-    scene = load(args.scene)
-    scene = replace(scene, viewpoint=replace(scene.viewpoint, **given))
-    scene.camera()  # which checks near and far
-    return scene
+    reading = {name: value for name in _READING_FLAGS if (value := getattr(args, name)) is not None}
+    scene = load(args.scene, camera=args.camera, size=args.size, **reading)
+    scene = replace(scene, flags=tuple(f"{flag(name)}={value}" for name, value in reading.items()))
+    viewpoint = replace(scene.viewpoint, **given)
+    viewpoint.camera(scene.size)  # which checks near and far
+    if scene.camera_names and args.camera is None and not given:
+        note = f"{scene.files[0].name}: seen from outside. --camera can choose {listed(scene.camera_names)}."
+        logging.getLogger("fogshade").warning("%s", note)
+    # A built-in scene's fog is a part of it.
+    return scene.seen_from(viewpoint) if scene.files and given else replace(scene, viewpoint=viewpoint)
 
 
 def _size(text: str) -> Size:

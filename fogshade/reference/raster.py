@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..camera import Size
+from ..mesh import is_mirroring
 
 _CHUNK = 1 << 19  # candidate pixels per step, which bounds the memory used
 
@@ -43,9 +44,11 @@ def rasterise(
         )
 
 
-def is_clockwise(clip: np.ndarray) -> np.ndarray:
-    """For each triangle, whether its corners run clockwise in the picture."""
-    return np.linalg.det(clip[..., [0, 1, 3]]) < 0
+def shows_back(clip: np.ndarray, mirrored: Any, projection: np.ndarray) -> np.ndarray:
+    """For each triangle. `mirrored` says whether its way into eye space mirrors it."""
+    is_clockwise = np.linalg.det(clip[..., [0, 1, 3]]) < 0
+    # An ordinary projection has a negative determinant, so it is one without that mirrors.
+    return is_clockwise != (mirrored == is_mirroring(projection))
 
 
 def weight_steps(clip: np.ndarray, size: Size, pixel: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from ..fog import Fog
 from ..mesh import Drawable, Mesh, PixelBlock, cartesian, is_mirroring, with_alpha
 from ..options import AMBIENT, Options
 from . import equations
-from .raster import Fragments, is_clockwise, rasterise, weight_steps
+from .raster import Fragments, rasterise, shows_back, weight_steps
 from .sampling import sampled
 
 _GAMMA = 2.2  # emission adds as light; this power stands for the sRGB curve
@@ -46,9 +46,7 @@ class Shader:
         at_vertices = self._factor(eye, coords)
         clip, is_back = (eye @ self.camera.projection.T)[elements], np.zeros(len(elements), bool)
         if mesh.primitive == "triangles" and (mesh.cull or mesh.two_sided):
-            # An ordinary projection has a negative determinant, so it does not count as a mirror.
-            mirrors = is_mirroring(to_eye) == is_mirroring(self.camera.projection)
-            is_back = is_clockwise(clip) != mirrors
+            is_back = shows_back(clip, is_mirroring(to_eye), self.camera.projection)
         if mesh.cull:
             elements, clip, is_back = (part[~is_back] for part in (elements, clip, is_back))
         for found in rasterise(clip, self.camera.size, self.sample, mesh.point_size):

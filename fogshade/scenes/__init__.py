@@ -4,10 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from ..camera import Size
 from ..errors import FogError
 from ..files.disk import PathLike
 from ..files.meshes import SUFFIXES, read_model
 from . import classics, outdoors
+from .models import model_scene
 from .scene import Scene
 from .viewpoint import Viewpoint
 
@@ -25,13 +27,30 @@ NAMES = tuple(_BUILT_IN)
 DEFAULT = NAMES[0]
 
 
-def load(source: PathLike = DEFAULT) -> Scene:
-    """One of `NAMES`, or a mesh file."""
+def load(
+    source: PathLike = DEFAULT,
+    *,
+    camera: int | str | None = None,
+    up: str | None = None,
+    point_size: float | None = None,
+    assets: PathLike | None = None,
+    size: Size | None = None,
+) -> Scene:
+    """One of `NAMES`, or a mesh file.
+
+    For a file: `camera` is the number or name of one of its own, `up` its up axis, `point_size` in pixels, and
+    `assets` a second folder that may be read. `size` replaces the scene's own.
+    """
     if isinstance(source, str) and source in _BUILT_IN:
-        return _BUILT_IN[source]()
+        for name, value in {"camera": camera, "up": up, "point-size": point_size, "assets": assets}.items():
+            if value is not None:
+                raise FogError(
+                    f"--{name} has no effect on {source}, which is not a mesh file."
+                )
+        scene = _BUILT_IN[source]()
+        return replace(scene, size=size or scene.size)
     if not Path(source).suffix:
         raise FogError(
             f"a scene must be {', '.join(NAMES)}, or a {', '.join(SUFFIXES)} file; got {str(source)!r}."
         )
-    meshes, files = read_model(source)
-    return replace(Scene.around(meshes), files=files)
+    return model_scene(read_model(source, assets), up or "y", point_size, camera, size)

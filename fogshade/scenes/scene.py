@@ -1,7 +1,7 @@
 """A scene: meshes, with the viewpoint and the fog that show them well."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import repeat, tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,7 @@ from ..checks import Vec3
 from ..fog import Fog
 from ..legacy import palette
 from ..mesh import Drawable, Drawables, bounding_sphere, drawables
+from .sight import seen_depths, suited
 from .viewpoint import Viewpoint
 
 if TYPE_CHECKING:
@@ -32,6 +33,8 @@ class Scene:
     sky: Vec3 | None = None
     indexed: bool = False  # drawn as colour indices, and shown through `palette`
     files: tuple[Path, ...] = ()  # what it was read from
+    camera_names: tuple[str, ...] = ()  # of that file's own cameras; empty for one that has no name
+    flags: tuple[str, ...] = ()  # those that a command must repeat to read the file in the same way
 
     @classmethod
     def around(cls, meshes: Drawables) -> "Scene":
@@ -45,6 +48,14 @@ class Scene:
         return cls(
             meshes, view, Fog("exp2", 0.75 / view.distance, start, end, (0.36, 0.44, 0.54)), (1024, 768)
         )
+
+    def seen_from(self, viewpoint: Viewpoint) -> "Scene":
+        """With that viewpoint, and with a density, a start and an end that suit what is seen from it."""
+        moved = replace(self, viewpoint=viewpoint)
+        return moved.fogged_for(seen_depths(self.meshes, moved.camera()))
+
+    def fogged_for(self, depths: np.ndarray) -> "Scene":
+        return replace(self, fog=suited(self.fog, depths)) if len(depths) else self
 
     def camera(self, size: Size | None = None) -> Camera:
         return self.viewpoint.camera(size or self.size)

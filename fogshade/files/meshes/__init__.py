@@ -1,35 +1,56 @@
 """Mesh files: glTF, GLB, OBJ, PLY and STL."""
 
+import logging
 from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ...errors import FogError
 from ...mesh import Mesh
 from ..disk import PathLike, parsing, read_bytes
+from .cameras import FileCamera
 from .sidecars import MAX_FILE_SIZE, Folder
+
+__all__ = ["SUFFIXES", "FileCamera", "Model", "read_meshes", "read_model"]
 
 _READERS = {".gltf": "gltf", ".glb": "gltf", ".obj": "obj", ".ply": "ply", ".stl": "stl"}
 SUFFIXES = tuple(_READERS)
 
 
-def read_meshes(path: PathLike) -> list[Mesh]:
-    """Everything that a file draws, opaque meshes first. Colours come out sRGB-encoded, as pictures are."""
-    return read_model(path)[0]
+class Model(NamedTuple):
+    meshes: list[Mesh]
+    cameras: list[FileCamera]
+    files: tuple[Path, ...]  # all that it was read from
 
 
-def read_model(path: PathLike) -> tuple[list[Mesh], tuple[Path, ...]]:
-    """A file's meshes, and every file that they were read from."""
+def read_meshes(path: PathLike, assets: PathLike | None = None) -> list[Mesh]:
+    """Everything that a file draws, opaque meshes first. Colours come out sRGB-encoded, as pictures are.
+
+    Textures, materials and buffers are read from the file's folder and from `assets`, and from below those.
+    What cannot be shown is logged as a warning.
+    """
+    return read_model(path, assets).meshes
+
+
+def read_model(path: PathLike, assets: PathLike | None = None) -> Model:
     path = Path(path)
     suffix = path.suffix.lower()
     if suffix not in _READERS:
         raise FogError(f"a mesh file's name must end in one of {', '.join(SUFFIXES)}; got {path}.")
     reader = import_module(f"{__name__}.{_READERS[suffix]}")
-    data, folder = read_bytes(path, MAX_FILE_SIZE), Folder(path.parent)
+    data, folder = read_bytes(path, MAX_FILE_SIZE), Folder(path, assets)
     # Mesh refuses what is not finite, so numpy need not warn of it on the way.
     with parsing(path, suffix[1:].upper()), np.errstate(all="ignore"):
-        meshes = [mesh for mesh in reader.read(data, folder) if len(mesh.elements)]
+        found = list(reader.read(data, folder))
+    meshes = [each for each in found if isinstance(each, Mesh) and not each.is_empty]
     if not meshes:
         raise FogError(f"{path} has nothing to draw.")
-    return sorted(meshes, key=lambda mesh: mesh.blend != "opaque"), (path, *folder.files)
+    for note in folder.notes.lines():
+        logging.getLogger("fogshade").warning("%s: %s", path.name, note)
+    return Model(
+        sorted(meshes, key=lambda mesh: mesh.blend != "opaque"),
+        [each for each in found if isinstance(each, FileCamera)],
+        (path, *folder.files),
+    )

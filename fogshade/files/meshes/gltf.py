@@ -1,8 +1,9 @@
-"""The scene half of glTF 2.0: nodes, primitives and materials. A mesh that several nodes use is instanced.
+"""The scene half of glTF 2.0: meshes and cameras. A mesh that several nodes use is instanced.
 
 trimesh's reader rounds linear colours to 8 bits and passes over textures that it cannot read.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -10,99 +11,84 @@ from typing import Any
 import numpy as np
 
 from ...errors import FogError
-from ...mesh import Mesh, with_alpha
-from ..pixels import srgb_from_linear
+from ...mesh import Mesh, is_mirroring
+from . import gltf_poses as poses
+from .cameras import FileCamera
 from .gltf_data import Document
+from .gltf_materials import appearance, is_unlit
 from .sidecars import Folder
 from .surfaces import lit_mesh
 
 POINTS, LINES, LINE_LOOP, LINE_STRIP, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN = range(7)
-_REST = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
+
+# These are shown, have a note of their own where they are not, or change nothing in a picture.
+_KNOWN_EXTENSIONS = {
+    *(
+        "KHR_draco_mesh_compression",
+        "KHR_mesh_quantization",
+        "EXT_meshopt_compression",
+        "KHR_meshopt_compression",
+    ),
+    *("KHR_texture_transform", "EXT_texture_webp", "KHR_texture_basisu", "KHR_materials_unlit"),
+    *("KHR_materials_pbrSpecularGlossiness", "KHR_materials_emissive_strength", "KHR_materials_transmission"),
+    *("EXT_mesh_gpu_instancing", "KHR_node_visibility", "KHR_xmp_json_ld", "FB_ngon_encoding"),
+}
 
 
-def read(data: bytes, folder: Folder) -> Iterator[Mesh]:
+def read(data: bytes, folder: Folder) -> Iterator[Mesh | FileCamera]:
     document = Document(data, folder)
-    worlds = _world_matrices(document)
-    placements = defaultdict(list)
-    for index in worlds:
-        node = document.item("nodes", index)
-        if "mesh" in node:
-            placements[node["mesh"]].append(_placement(document, node, worlds[index], worlds))
+    shown, worlds = poses.shown_nodes(document), poses.world_matrices(document)
+    nodes = {index: document.item("nodes", index) for index in sorted(shown)}
+    placements = defaultdict(list)  # by the mesh and its pose
+    for index in shown:
+        if "mesh" in (node := nodes[index]):
+            weights = node.get("weights", document.item("meshes", node["mesh"]).get("weights", ()))
+            world = np.eye(4) if "skin" in node else worlds[index]  # a skin follows its joints alone
+            key = node["mesh"], tuple(weights), node.get("skin")
+            placements[key].append(world @ poses.instances(document, node))
     if not document.root.get("nodes"):  # a library of meshes, with no scene
-        placements.update({index: [np.eye(4)[None]] for index in range(len(document.root.get("meshes", ())))})
-    for index, matrices in placements.items():
+        for index, mesh in enumerate(document.root.get("meshes", ())):
+            placements[index, tuple(mesh.get("weights", ())), None] = [np.eye(4)[None]]
+    for (index, weights, skin), matrices in placements.items():
+        joints = None if skin is None else poses.joint_matrices(document, skin, worlds)
         transform = np.concatenate(matrices)
         for primitive in document.item("meshes", index)["primitives"]:
             if "POSITION" in primitive["attributes"]:
-                yield _mesh(document, primitive, transform[0] if len(transform) == 1 else transform)
+                yield _mesh(
+                    document, primitive, weights, joints, transform[0] if len(transform) == 1 else transform
+                )
+    for index in sorted(
+        (index for index in nodes if "camera" in nodes[index]), key=lambda at: nodes[at]["camera"]
+    ):
+        yield _camera(document, nodes[index], worlds[index])
+    _note_the_rest(document)
 
 
-def _extension(item: dict[str, Any], name: str) -> Any:
-    return item.get("extensions", {}).get(name)
-
-
-def _composed(translation: Any, rotation: Any, scale: Any) -> np.ndarray:
-    """(K, 4, 4) from K translations, quaternions and scales; one of a kind serves for all."""
-    x, y, z, w = np.transpose(rotation / np.linalg.norm(rotation, axis=-1, keepdims=True))
-    turn = [
-        [0.5 - y * y - z * z, x * y - z * w, x * z + y * w],
-        [x * y + z * w, 0.5 - x * x - z * z, y * z - x * w],
-        [x * z - y * w, y * z + x * w, 0.5 - x * x - y * y],
-    ]
-    matrices = np.tile(np.eye(4), (max(map(len, (translation, rotation, scale))), 1, 1))
-    matrices[:, :3, :3] = 2 * np.array(turn).transpose(2, 0, 1) * np.asarray(scale)[:, None]
-    matrices[:, :3, 3] = translation
-    return matrices
-
-
-def _world_matrices(document: Document) -> dict[int, np.ndarray]:
-    """For each node of the default scene."""
-    nodes = document.root.get("nodes")
-    if not nodes:
-        return {}
-    posed = _composed(*([node.get(name, rest) for node in nodes] for name, rest in _REST.items()))
-    if document.root.get("scenes"):
-        roots = document.item("scenes", document.root.get("scene", 0)).get("nodes", [])
-    else:
-        roots = sorted(set(range(len(nodes))).difference(*(node.get("children", ()) for node in nodes)))
-    worlds, queue = {}, [(index, np.eye(4)) for index in roots]
-    for index, parent in queue:
-        node = document.item("nodes", index)
-        if index in worlds:
-            raise FogError(f"nodes must form a tree; nodes[{index}] is reached twice.")
-        worlds[index] = parent @ (np.reshape(node["matrix"], (4, 4)).T if "matrix" in node else posed[index])
-        queue += [(child, worlds[index]) for child in node.get("children", ())]
-    return worlds
-
-
-def _placement(document: Document, node: dict[str, Any], world: np.ndarray, worlds: dict) -> np.ndarray:
-    """(K, 4, 4): where a node draws its mesh."""
-    if "skin" in node:  # in its bind pose, a skin follows any one joint, and not its own node
-        skin = document.item("skins", node["skin"])
-        world = worlds.get(skin["joints"][0], world)
-        if "inverseBindMatrices" in skin:
-            world = world @ document.array(skin["inverseBindMatrices"])[0].reshape(4, 4).T
-    if instancing := _extension(node, "EXT_mesh_gpu_instancing"):
-        given = {name.lower(): document.array(index) for name, index in instancing["attributes"].items()}
-        return world @ _composed(*(given.get(name, [rest]) for name, rest in _REST.items()))
-    return world[None]
-
-
-def _mesh(document: Document, primitive: dict[str, Any], transform: np.ndarray) -> Mesh:
-    attributes, mode = primitive["attributes"], primitive.get("mode", TRIANGLES)
-    positions = document.array(attributes["POSITION"])
-    order = (
-        document.array(primitive["indices"])[:, 0] if "indices" in primitive else np.arange(len(positions))
-    )
+def _mesh(
+    document: Document,
+    primitive: dict[str, Any],
+    weights: tuple[float, ...],
+    joints: np.ndarray | None,
+    transform: np.ndarray,
+) -> Mesh:
+    arrays, order = document.vertices(primitive)
+    mode = primitive.get("mode", TRIANGLES)
+    indices = order if order.ndim == 2 else _elements(mode, order)
+    poses.morph(document, arrays, primitive.get("targets", []), weights)
+    if joints is not None and "JOINTS_0" in arrays:
+        poses.skin(arrays, joints)
+        if mode >= TRIANGLES and is_mirroring(joints).all():
+            indices = indices.reshape(-1, 3)[:, ::-1]
+    elif joints is not None:
+        transform = transform @ joints[0]
     material = document.item("materials", primitive["material"]) if "material" in primitive else {}
-    fields: dict[str, Any] = _appearance(document, material, attributes) | {"transform": transform}
-    indices = _elements(mode, order)
+    positions, fields = arrays["POSITION"], appearance(document, material, arrays)
+    fields["transform"] = transform
     if mode < TRIANGLES:
         return Mesh(positions, indices, primitive="points" if mode == POINTS else "lines", **fields)
-    if _extension(material, "KHR_materials_unlit") is not None:
+    if is_unlit(material):
         return Mesh(positions, indices, **fields)
-    normals = document.array(attributes["NORMAL"]) if "NORMAL" in attributes else None
-    return lit_mesh(positions, indices, normals=normals, **fields)
+    return lit_mesh(positions, indices, normals=arrays.get("NORMAL"), **fields)
 
 
 def _elements(mode: int, order: np.ndarray) -> np.ndarray:
@@ -120,32 +106,25 @@ def _elements(mode: int, order: np.ndarray) -> np.ndarray:
     return triangles
 
 
-def _appearance(document: Document, material: dict[str, Any], attributes: dict[str, int]) -> dict[str, Any]:
-    """Mesh's arguments for a material's base colour."""
-    glossy = _extension(material, "KHR_materials_pbrSpecularGlossiness")
-    source, prefix = (
-        (glossy, "diffuse") if glossy else (material.get("pbrMetallicRoughness", {}), "baseColor")
-    )
-    alpha_mode = material.get("alphaMode", "OPAQUE")
-    alpha = alpha_mode != "OPAQUE"
+def _camera(document: Document, node: dict[str, Any], world: np.ndarray) -> FileCamera:
+    """A faulty one is an error only once it is chosen."""
+    camera = document.item("cameras", node["camera"])
+    is_perspective = "orthographic" not in camera
+    lens = camera.get("perspective" if is_perspective else "orthographic", {})
+    if is_perspective:
+        height, aspect = 2 * math.tan(lens.get("yfov", 0) / 2), lens.get("aspectRatio")
+    else:
+        height = 2 * abs(lens.get("ymag", 0))
+        aspect = 2 * abs(lens.get("xmag", 0)) / height if height else None
+    names = tuple(dict.fromkeys(str(item["name"]) for item in (node, camera) if item.get("name")))
+    return FileCamera(names, world, is_perspective, height, aspect, lens.get("znear", 0), lens.get("zfar"))
 
-    colors = np.array(source.get(f"{prefix}Factor", (1, 1, 1, 1)), np.float32)
-    if "COLOR_0" in attributes:
-        colors = colors * with_alpha(document.array(attributes["COLOR_0"]))
-    colors[..., :3] = srgb_from_linear(colors[..., :3])
-    fields = {
-        "colors": colors[..., : 4 if alpha else 3],
-        "blend": "alpha" if alpha_mode == "BLEND" else "opaque",
-        "alpha_cutoff": min(material.get("alphaCutoff", 0.5), 1) if alpha_mode == "MASK" else 0,
-    }
-    if use := source.get(f"{prefix}Texture"):
-        texture = document.item("textures", use["index"])
-        image = (_extension(texture, "EXT_texture_webp") or texture).get("source")
-        moved = _extension(use, "KHR_texture_transform") or {}
-        uvs = attributes.get(f"TEXCOORD_{moved.get('texCoord', use.get('texCoord', 0))}")
-        if image is not None and uvs is not None:
-            cos, sin = np.cos(moved.get("rotation", 0)), np.sin(moved.get("rotation", 0))
-            scaled = document.array(uvs) * moved.get("scale", (1, 1))
-            fields["uvs"] = scaled @ [[cos, -sin], [sin, cos]] + moved.get("offset", 0)
-            fields["texture"] = document.texture(image, alpha)
-    return fields
+
+def _note_the_rest(document: Document) -> None:
+    root = document.root
+    for name in set(root.get("extensionsUsed", ())) - _KNOWN_EXTENSIONS:
+        document.notes.not_shown(name[:80])
+    if root.get("animations"):
+        document.notes.not_shown("animations")
+    if len(root.get("scenes", ())) > 1:
+        document.notes.not_shown("scenes other than the default one")

@@ -16,17 +16,17 @@ MAX_UNSTORED = 1 << 22  # elements that cost the file no bytes; the rest are bou
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
-_UNREADABLE = (
-    "KHR_draco_mesh_compression",
-    "EXT_meshopt_compression",
-    "KHR_meshopt_compression",
-    "KHR_texture_basisu",
-)
+_UNREADABLE = ("EXT_meshopt_compression", "KHR_meshopt_compression")
+_DRAWN = ("POSITION", "NORMAL", "COLOR_0", "TEXCOORD_", "JOINTS_", "WEIGHTS_")  # how those attributes begin
+
+
+def extension(item: dict[str, Any], name: str) -> Any:
+    return item.get("extensions", {}).get(name)
 
 
 class Document:
     def __init__(self, data: bytes, folder: Folder) -> None:
-        self._folder = folder
+        self._folder, self.notes = folder, folder.notes
         text, self._binary = _chunks(data) if data.startswith(b"glTF") else (data, memoryview(b""))
         self.root = json.loads(text)
         if not str(version := self.root["asset"]["version"]).startswith("2"):
@@ -42,6 +42,26 @@ class Document:
         if type(index) is not int or not 0 <= index < len(items):
             raise FogError(f"it refers to {kind}[{index}], and has {len(items)} {kind}.")
         return items[index]
+
+    def vertices(self, primitive: dict[str, Any]) -> tuple[dict[str, np.ndarray], np.ndarray]:
+        """A primitive's attributes by name, and its vertex numbers: in a row, or from Draco as triangles."""
+        accessors = {
+            name: index for name, index in primitive["attributes"].items() if name.startswith(_DRAWN)
+        }
+        arrays, order = {}, None
+        if draco := extension(primitive, "KHR_draco_mesh_compression"):
+            import DracoPy
+
+            decoded = DracoPy.decode(bytes(self._view(draco["bufferView"])))
+            order = getattr(decoded, "faces", None)  # a point cloud has none
+            stored = {attribute["unique_id"]: attribute["data"] for attribute in decoded.attributes}
+            for name in accessors.keys() & draco["attributes"]:
+                values = stored[draco["attributes"][name]]
+                arrays[name] = _normalised(self.item("accessors", accessors[name]), values)
+        elif "indices" in primitive:
+            order = self.array(primitive["indices"])[:, 0]
+        arrays |= {name: self.array(index) for name, index in accessors.items() if name not in arrays}
+        return arrays, np.arange(len(arrays["POSITION"])) if order is None else order
 
     def array(self, index: int) -> np.ndarray:
         """An accessor's values, (count, width). Normalised integers become floats."""
@@ -60,9 +80,7 @@ class Document:
             )
             values = values.copy()
             values[where[:, 0]] = self._rows(sparse["values"], dtype, sparse["count"], width)
-        if accessor.get("normalized") and dtype.kind != "f":
-            return np.maximum(values / np.float32(np.iinfo(dtype).max), -1)
-        return values
+        return _normalised(accessor, values)
 
     def _rows(self, source: dict[str, Any], dtype: Any, count: int, width: int) -> np.ndarray:
         size, view = np.dtype(dtype).itemsize, source["bufferView"]
@@ -92,6 +110,12 @@ class Document:
         if uri.startswith("data:"):
             return base64.b64decode(uri.partition(",")[2])
         return self._folder.read(unquote(uri))
+
+
+def _normalised(accessor: dict[str, Any], values: np.ndarray) -> np.ndarray:
+    if accessor.get("normalized") and values.dtype.kind != "f":
+        return np.maximum(values / np.float32(np.iinfo(_COMPONENTS[accessor["componentType"]]).max), -1)
+    return values
 
 
 def _chunks(data: bytes) -> tuple[bytes, memoryview]:

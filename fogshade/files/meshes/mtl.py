@@ -1,41 +1,154 @@
-"""The materials of an OBJ file: diffuse colour, diffuse map and opacity."""
+"""The materials of an OBJ file: diffuse colour, opacity and emission, each with its map."""
 
 import re
 from functools import cache
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from ..disk import parsing
-from .sidecars import Folder, optional
+from ..pixels import as_integer
+from .sidecars import Folder
 
-_MAP_OPTIONS = re.compile(r"(?:-(?:imfchan\s+\S+|[a-z_]+(?:\s+(?:on|off|[-+.\d]+)(?=\s))+)\s+)*")
+# An option takes one word, or up to three numbers. The file's name follows, and may have spaces.
+_OPTION = re.compile(
+    r"(?i)-(?:(imfchan|colorspace|type)\s+(\S+)|([a-z_]+)((?:\s+(?:on|off|[-+.\d][-+.\de]*)(?=\s))+))\s+"
+)
+_NOT_SHOWN = {
+    "bump and normal maps": ("bump", "map_bump", "norm", "map_kn"),
+    "displacement maps": ("disp", "map_disp"),
+    "reflection maps": ("refl", "map_refl"),
+    "specular, metal and roughness maps": ("map_ks", "map_ns", "map_pm", "map_pr"),
+}
+_SOFT_SHARE = 0.25  # of a map's visible texels; with fewer half-clear ones, it is a cut-out with a soft edge
+
+
+class _Material(NamedTuple):
+    library: Path
+    statements: dict[str, str]
+
+    def numbers(self, word: str, default: str) -> list[float]:
+        """Three, of which one may stand for all."""
+        text = self.statements.get(word, default).partition("#")[0].lower().replace(",", ".")
+        with parsing(self.library.name, "MTL"):
+            first, *others = map(float, re.sub("-halo|xyz", "", text).split())
+        return [first, *others, first, first][:3]
+
+    @property
+    def opacity(self) -> float:
+        return self.numbers("d", "1")[0] if "d" in self.statements else 1 - self.numbers("tr", "0")[0]
+
+
+class _Map(NamedTuple):
+    pixels: np.ndarray
+    options: dict[str, list[str]]
+
+    def moved(self, uvs: np.ndarray) -> np.ndarray:
+        """Takes them as OBJ has them, with v running up, and gives them as Mesh does."""
+        scale, offset = (
+            np.array([*self.options.get(name, ()), rest, rest][:2], float)
+            for name, rest in (("s", 1), ("o", 0))
+        )
+        return (uvs * scale + offset) * (1, -1) + (0, 1)
 
 
 class Materials:
     def __init__(self, folder: Folder, libraries: list[str]) -> None:
-        self._statements: dict[str, dict[str, str]] = {}
-        self._texture = cache(lambda name: optional(folder.texture, name))
+        self._folder, self._notes = folder, folder.notes
+        self._materials: dict[str, _Material] = {}
+        self._texture = cache(lambda name, library: folder.optional(folder.texture, name, library))
+        self._lacks_a_library = False
         # One line may name several libraries, and a name may have spaces.
-        names = (name for line in libraries for name in re.split(r"(?i)(?<=\.mtl)\s+", line))
-        for library in dict.fromkeys(name.strip('"') for name in names):
-            current: dict[str, str] = {}
-            text = (optional(folder.read, library) or b"").decode("utf-8-sig", "replace")
-            for word, rest in re.findall(r"(\w+)[ \t]+([^\r\n]*\S)|#[^\r\n]*", text):
-                if word.lower() == "newmtl":
-                    current = self._statements[rest] = {"library": library}
-                current[word.lower()] = rest
+        names = (name for line in libraries for name in re.split(r'(?i)(?<=\.mtl)"?\s+', line))
+        for name in dict.fromkeys(name.strip('"') for name in names):
+            if not folder.optional(self._read_library, name):
+                self._lacks_a_library = True
 
-    def fields(self, name: str) -> dict[str, Any]:
-        """Arguments for Mesh. A material that no library defines gives none."""
-        found = self._statements.get(name)
-        if not found:
-            return {}
-        with parsing(found["library"], "MTL"):
-            color = [float(part) for part in found.get("kd", "1").partition("#")[0].split()]
-            opacity = float(found["d"].split()[-1]) if "d" in found else 1.0
-        fields: dict[str, Any] = {"blend": "alpha" if opacity < 1 else "opaque"}
-        if "map_kd" in found:
-            texture = self._texture(_MAP_OPTIONS.sub("", found["map_kd"], count=1).strip('"'))
-            if texture is not None:
-                fields |= {"texture": texture, "alpha_cutoff": 0.5 * opacity * (texture.shape[2] == 4)}
-                color = color if any(color) else [1.0]  # some exporters write black beside a map
-        return fields | {"colors": (*(color * 3)[:3], opacity)}
+    def fields(self, name: str, uvs: np.ndarray | None) -> dict[str, Any]:
+        """Arguments for Mesh, for faces with these texture coordinates from the file."""
+        fields: dict[str, Any] = {} if uvs is None else {"uvs": uvs * (1, -1) + (0, 1)}
+        material = self._materials.get(name)
+        if material is None:
+            if name and name.lower() != "(null)" and not self._lacks_a_library:
+                self._notes.say(f"no library defines the material {name[:80]!r}, so it is white.")
+            return fields
+        for feature, words in _NOT_SHOWN.items():
+            if material.statements.keys() & words:
+                self._notes.not_shown(feature)
+        color, opacity = material.numbers("kd", "1"), self._opacity(name, material)
+        fields |= {"blend": "alpha" if opacity < 1 else "opaque", "sort": True, "mipmaps": True}
+        fields["emission"] = np.maximum(material.numbers("ke", "0"), 0)
+        if uvs is not None:
+            fields |= self._maps(material, uvs, opacity)
+        elif material.statements.keys() & ("map_kd", "map_d", "map_ke"):
+            self._notes.not_shown("textures on faces that have no texture coordinates")
+        if "texture" in fields and not any(color) and "map_kd" in material.statements:
+            color = [1.0] * 3  # some exporters write black beside a map
+        return fields | {"colors": (*color, opacity)}
+
+    def _read_library(self, name: str) -> Path:
+        library = self._folder.find(name)
+        current: dict[str, str] = {}
+        text = self._folder.content(library).decode("utf-8-sig", "replace")
+        for word, rest in re.findall(r"(\w+)[ \t]*([^\r\n]*)|#[^\r\n]*", text):
+            if word.lower() == "newmtl":
+                current = {}
+                self._materials[rest.strip()] = _Material(library, current)
+            elif rest.strip():
+                current[word.lower()] = rest.strip()
+        return library
+
+    def _opacity(self, name: str, material: _Material) -> float:
+        if material.opacity > 0:
+            return min(material.opacity, 1)
+        if any(other.opacity > 0 for other in self._materials.values()):
+            self._notes.say(f"the material {name[:80]!r} is wholly transparent, so it cannot be seen.")
+            return 0
+        # Some exporters take d for transparency, or Tr for opacity.
+        self._notes.say("every material is wholly transparent (d 0 or Tr 1), so they are drawn opaque.")
+        return 1
+
+    def _maps(self, material: _Material, uvs: np.ndarray, opacity: float) -> dict[str, Any]:
+        fields: dict[str, Any] = {}
+        diffuse, mask, glow = (self._map(material, word) for word in ("map_kd", "map_d", "map_ke"))
+        if first := diffuse or mask:
+            texture = _with_mask(diffuse.pixels if diffuse else None, mask.pixels) if mask else first.pixels
+            fields |= {"texture": texture, "uvs": first.moved(uvs)}
+            fields["wrap"] = "clamp" if first.options.get("clamp") == ["on"] else "repeat"
+            if mask and _is_soft(texture[..., 3]):
+                fields["blend"] = "alpha"
+            elif texture.shape[2] == 4:
+                fields["alpha_cutoff"] = 0.5 * opacity
+        if glow:
+            emission = np.maximum(material.numbers("ke", "0"), 0)
+            fields |= {"emission_texture": glow.pixels, "emission_uvs": glow.moved(uvs)}
+            fields["emission"] = emission if emission.any() else (1, 1, 1)
+        return fields
+
+    def _map(self, material: _Material, word: str) -> _Map | None:
+        rest, options = material.statements.get(word), {}
+        if rest is None:
+            return None
+        while option := _OPTION.match(rest):
+            options[(option[1] or option[3]).lower()] = (option[2] or option[4]).lower().split()
+            rest = rest[option.end() :]
+        pixels = self._texture(re.sub(r"\s+#\s.*", "", rest).strip('"'), material.library)
+        return None if pixels is None else _Map(pixels, options)
+
+
+def _with_mask(diffuse: np.ndarray | None, mask: np.ndarray) -> np.ndarray:
+    """One texture, whose alpha is the mask's own if that varies, or else the mask's grey."""
+    from PIL import Image
+
+    mask = as_integer(mask, np.uint8)
+    alpha = mask[..., 3] if mask.shape[2] == 4 and mask[..., 3].min() < 255 else mask[..., 0]
+    rgb = np.full((1, 1, 3), 255, np.uint8) if diffuse is None else as_integer(diffuse[..., :3], np.uint8)
+    size = max(rgb.shape[1], alpha.shape[1]), max(rgb.shape[0], alpha.shape[0])
+    parts = (Image.fromarray(part).resize(size, Image.Resampling.BILINEAR) for part in (rgb, alpha))
+    return np.dstack([np.asarray(part) for part in parts])
+
+
+def _is_soft(alpha: np.ndarray) -> bool:
+    visible = alpha[alpha > 16]
+    return int(np.count_nonzero(visible < 240)) > _SOFT_SHARE * len(visible)

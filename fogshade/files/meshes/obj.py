@@ -6,7 +6,6 @@ trimesh's reader passes over broken faces, and counts negative indices from the 
 import codecs
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from ...errors import FogError
 from ...mesh import Mesh
 from .mtl import Materials
 from .sidecars import Folder
-from .surfaces import lit_mesh, ranks, triangulate
+from .surfaces import ranks, triangulate, two_sided_mesh
 
 _NEWLINE, _SPACE, _SLASH = b"\n /"
 _SPARE_VERTICES = 16  # a hand-typed file may leave a few unused
@@ -149,7 +148,7 @@ def _elements(lines: _Lines, positions: np.ndarray) -> Iterator[tuple[str, str, 
 def read(data: bytes, folder: Folder) -> Iterator[Mesh]:
     lines = _Lines(data)
     points = _table(lines, "v", 3, (0, 0, 0, 1, 1, 1))
-    uvs = _table(lines, "vt", 1, (0, 0)) * (1, -1) + (0, 1)
+    uvs = _table(lines, "vt", 1, (0, 0))
     normals = _table(lines, "vn", 3, (0, 0, 0))
     positions, colors = points[:, :3], points[:, 3:] / (255 if (points[:, 3:] > 2).any() else 1)
     painted = (colors != 1).any()
@@ -167,18 +166,18 @@ def read(data: bytes, folder: Folder) -> Iterator[Mesh]:
     if not groups:
         yield Mesh(positions, colors=colors, primitive="points")
 
-    material = cache(Materials(folder, lines.arguments("mtllib")).fields)
+    if len(lines.where("cstype")):
+        folder.notes.not_shown("free-form curves and surfaces")
+    materials = Materials(folder, lines.arguments("mtllib"))
     for primitive, name, corners in groups:
         vertices, indices = _vertices(corners)
         v, vt, vn = vertices.T - 1
-        fields = dict(material(name))
+        fields = materials.fields(str(name), uvs[vt] if vt.max() >= 0 else None)
         if painted:
             fields["colors"] = colors[v]
-        if vt.max() >= 0:
-            fields["uvs"] = uvs[vt]
-        else:
-            fields.pop("texture", None)
         if primitive == "triangles":
-            yield lit_mesh(positions[v], indices, normals=normals[vn] if vn.min() >= 0 else None, **fields)
+            yield two_sided_mesh(
+                positions[v], indices, normals=normals[vn] if vn.min() >= 0 else None, **fields
+            )
         else:
             yield Mesh(positions[v], indices, primitive=primitive, **fields)  # type: ignore[arg-type]

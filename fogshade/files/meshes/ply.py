@@ -12,8 +12,8 @@ import numpy as np
 
 from ...mesh import Mesh
 from ..pixels import as_float
-from .sidecars import Folder, optional
-from .surfaces import lit_mesh, triangulate
+from .sidecars import Folder
+from .surfaces import triangulate, two_sided_mesh
 
 _TYPES = dict(
     zip(("char", "uchar", "short", "ushort", "int", "uint", "float", "double"), "bBhHiIfd", strict=True)
@@ -67,8 +67,8 @@ def read(data: bytes, folder: Folder) -> Iterator[Mesh]:
     if "uvs" in fields:
         fields["uvs"] = fields["uvs"] * (1, -1) + (0, 1)
         if texture := re.search(r"(?i)comment\s+TextureFile[ \t]+([^\r\n]*\S)", header):
-            fields["texture"] = optional(folder.texture, texture[1])
-    yield lit_mesh(positions, triangles, **fields)
+            fields["texture"] = folder.optional(folder.texture, texture[1])
+    yield two_sided_mesh(positions, triangles, mipmaps=True, **fields)
 
 
 def _given(fields: dict[str, Any]) -> dict[str, Any]:

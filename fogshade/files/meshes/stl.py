@@ -7,7 +7,7 @@ import numpy as np
 
 from ...mesh import Mesh
 from .sidecars import Folder
-from .surfaces import lit_mesh
+from .surfaces import two_sided_mesh
 
 _HEADER = 84  # bytes, ending in the number of facets
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
@@ -24,7 +24,7 @@ def read(data: bytes, folder: Folder) -> Iterator[Mesh]:
     else:
         solids = _text_solids(data.lower().replace(b"\r", b"\n"))
     for corners in solids:
-        yield lit_mesh(corners, np.arange(len(corners)))
+        yield two_sided_mesh(corners, np.arange(len(corners)))
 
 
 def _text_solids(text: bytes) -> list[np.ndarray]:

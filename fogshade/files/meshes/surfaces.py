@@ -59,10 +59,21 @@ def lit_mesh(positions: np.ndarray, triangles: np.ndarray, **fields: Any) -> Mes
     if not 0 <= triangles.min() <= triangles.max() < len(positions):
         raise FogError(f"a face uses a vertex that is not among the file's {len(positions):,}.")
     sources, triangles, normals = _creased(positions, triangles)
-    for name in ("colors", "uvs"):
+    for name in ("colors", "uvs", "emission_uvs"):
         if np.ndim(fields.get(name, ())) == 2:
             fields[name] = fields[name][sources]
     return Mesh(positions[sources], triangles, normals=normals, **fields)
+
+
+def two_sided_mesh(positions: np.ndarray, triangles: np.ndarray, **fields: Any) -> Mesh:
+    """As `lit_mesh`, for a format with no rule on winding: a face's front is where its normals point."""
+    triangles, normals = triangles.reshape(-1, 3), fields.get("normals")
+    if normals is not None:
+        a, b, c = (positions.take(column, axis=0).astype(float, copy=False) for column in triangles.T)
+        outward = sum(normals.take(column, axis=0) for column in triangles.T)
+        is_reversed = np.einsum("ij,ij->i", np.cross(b - a, c - a), outward) < 0
+        triangles = np.where(is_reversed[:, None], triangles[:, ::-1], triangles)
+    return lit_mesh(positions, triangles, two_sided=True, **fields)
 
 
 def _creased(positions: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

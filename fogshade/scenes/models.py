@@ -1,0 +1,111 @@
+"""A mesh file as a scene: stood upright, and seen from outside or through one of its own cameras."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import checks
+from ..camera import Camera, Size
+from ..errors import FogError
+from ..files.meshes import FileCamera, Model
+from ..mesh import MAX_POINT_SIZE
+from .scene import Scene
+from .sight import seen_depths
+from .viewpoint import Viewpoint
+
+# For each axis that may be up in a file: the file's directions that become x, y and z.
+_UPRIGHT = {
+    "y": ((1, 0, 0), (0, 1, 0), (0, 0, 1)),
+    "z": ((1, 0, 0), (0, 0, 1), (0, -1, 0)),
+    "x": ((0, -1, 0), (1, 0, 0), (0, 0, 1)),
+    "-y": ((1, 0, 0), (0, -1, 0), (0, 0, -1)),
+    "-z": ((1, 0, 0), (0, 0, -1), (0, 1, 0)),
+    "-x": ((0, 1, 0), (-1, 0, 0), (0, 0, 1)),
+}
+UP_AXES = tuple(_UPRIGHT)
+_LEVEL = 1e-4  # radians of roll that move no pixel, and that a file's rounding may leave
+
+
+@dataclass(frozen=True)
+class _Rolled(Viewpoint):
+    """A viewpoint whose horizon is not level."""
+
+    roll: float = 0.0  # radians, anticlockwise as the camera is seen from behind
+
+    def camera(self, size: Size) -> Camera:
+        level, cos, sin = super().camera(size), math.cos(self.roll), math.sin(self.roll)
+        turn = np.array([[cos, sin, 0, 0], [-sin, cos, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
+        return replace(level, view=turn @ level.view)
+
+
+def model_scene(
+    model: Model, up: str, point_size: float | None, camera: int | str | None, size: Size | None
+) -> Scene:
+    meshes, turn = model.meshes, np.eye(4)
+    turn[:3, :3] = _UPRIGHT[checks.choice("up", up, UP_AXES)]
+    if up != "y":
+        meshes = [replace(mesh, transform=turn @ mesh.transform) for mesh in meshes]
+    if point_size is not None:
+        checks.number("--point-size", point_size, 1, MAX_POINT_SIZE)
+        if not any(mesh.primitive == "points" for mesh in meshes):
+            raise FogError(f"--point-size has no effect on {model.files[0]}, which has no points.")
+        meshes = [
+            replace(mesh, point_size=point_size) if mesh.primitive == "points" else mesh for mesh in meshes
+        ]
+    scene = replace(Scene.around(meshes), files=model.files, camera_names=_names(model))
+    if camera is None:
+        return replace(scene, size=size or scene.size)
+    chosen = _chosen(model, str(camera))
+    return _through(scene, chosen._replace(pose=turn @ chosen.pose), size)
+
+
+def _names(model: Model) -> tuple[str, ...]:
+    return tuple(camera.names[0] if camera.names else "" for camera in model.cameras)
+
+
+def listed(camera_names: tuple[str, ...]) -> str:
+    return ", ".join(
+        f"{number} ({name!r})" if name else str(number) for number, name in enumerate(camera_names)
+    )
+
+
+def _chosen(model: Model, wanted: str) -> FileCamera:
+    """By its number, or else its name; in any letter case, if none has that very name."""
+    if not model.cameras:
+        raise FogError(f"{model.files[0]} has no cameras. Place one with --eye and --target.")
+    for spelled in (str, str.lower):
+        named = {spelled(name): camera for camera in reversed(model.cameras) for name in camera.names}
+        named |= {str(number): camera for number, camera in enumerate(model.cameras)}
+        if spelled(wanted) in named:
+            return named[spelled(wanted)]
+    raise FogError(f"--camera must be one of {listed(_names(model))}; got {wanted!r}.")
+
+
+def _through(scene: Scene, camera: FileCamera, size: Size | None) -> Scene:
+    if size is None:
+        longer, aspect = max(scene.size), float(np.clip(camera.aspect or np.divide(*scene.size), 1 / 8, 8))
+        # Even, as a video must be.
+        size = 2 * round(longer * min(aspect, 1) / 2), 2 * round(longer / max(aspect, 1) / 2)
+    across = checks.positive("the camera's view", camera.height) * min(size) / size[1]  # the shorter side
+    eye, back = camera.pose[:3, 3], np.array(checks.direction("the camera's direction", camera.pose[:3, 2]))
+    back /= np.linalg.norm(back)
+    if math.hypot(back[0], back[2]) < _LEVEL:
+        # Straight down or up, a level camera has no heading. A slight tilt gives it the file's.
+        back -= np.sign(back[1]) * _LEVEL * camera.pose[:3, 1] / np.linalg.norm(camera.pose[:3, 1])
+    view = replace(
+        scene.viewpoint,
+        eye=tuple(eye),
+        target=tuple(eye - back * scene.viewpoint.radius),
+        fov=math.degrees(2 * math.atan(across / 2)) if camera.is_perspective else scene.viewpoint.fov,
+        span=None if camera.is_perspective else across,
+        near=(camera.near or None) if camera.is_perspective else camera.near,
+        far=camera.far,
+    )
+    x, y, _ = view.camera(size).view[:3, :3] @ camera.pose[:3, 1]
+    if abs(roll := math.atan2(-x, y)) > _LEVEL:
+        view = _Rolled(**vars(view), roll=roll)
+    depths = seen_depths(scene.meshes, view.camera(size))
+    if len(depths):  # so that an orbit goes around what is seen
+        view = replace(view, target=tuple(eye - back * np.median(depths)))
+    return replace(scene, size=size, viewpoint=view).fogged_for(depths)
