@@ -13,7 +13,7 @@ from ..scenes.models import UP_AXES, listed
 from .fog_flags import add_fog_flags, flag, numbers
 
 _VIEWPOINT_FLAGS = ("eye", "target", "fov", "span", "near", "far")
-_READING_FLAGS = ("up", "point_size", "assets")
+_READING_FLAGS = ("camera", "up", "point_size", "assets")
 
 
 def add_scene_flags(parser: argparse.ArgumentParser) -> None:
@@ -52,7 +52,7 @@ def chosen_scene(args: argparse.Namespace) -> Scene:
     if "fov" in given and given.setdefault("span", None) is not None:
         raise FogError("--fov asks for a perspective view and --span for an orthographic one: give only one.")
     reading = {name: value for name in _READING_FLAGS if (value := getattr(args, name)) is not None}
-    scene = load(args.scene, camera=args.camera, size=args.size, **reading)
+    scene = load(args.scene, size=args.size, **reading)
     scene = replace(scene, flags=tuple(f"{flag(name)}={value}" for name, value in reading.items()))
     viewpoint = replace(scene.viewpoint, **given)
     viewpoint.camera(scene.size)  # which checks near and far

@@ -148,11 +148,12 @@ def _points(
 ) -> _Covered:
     ahead = screen[:, 0, 2:] > 0
     centres = screen[:, 0, :2] / np.where(ahead, screen[:, 0, 2:], 1)
+    seen = ahead[:, 0] & ((centres >= 0) & (centres <= size)).all(axis=1)  # a point is clipped by its centre
     # The pixels whose sample lies in the point's square.
     low, high = (
         np.floor(centres - sample + 0.5 + half).clip(0, size).astype(int) for half in (-side / 2, side / 2)
     )
-    for primitive, number in _enumerate((high - low).prod(axis=1) * ahead[:, 0]):
+    for primitive, number in _enumerate((high - low).prod(axis=1) * seen):
         row, column = np.divmod(number, (high - low)[primitive, 0]) + low[primitive].T[::-1]
         weights = np.ones((len(primitive), 1))
         yield primitive, column, row, weights, weights

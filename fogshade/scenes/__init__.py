@@ -38,15 +38,13 @@ def load(
 ) -> Scene:
     """One of `NAMES`, or a mesh file.
 
-    For a file: `camera` is the number or name of one of its own, `up` its up axis, `point_size` in pixels, and
-    `assets` a second folder that may be read. `size` replaces the scene's own.
+    For a file: `camera` is the number or name of one of its own, `up` its up axis, `point_size` in pixels,
+    and `assets` a second folder that may be read. `size` replaces the scene's own.
     """
     if isinstance(source, str) and source in _BUILT_IN:
         for name, value in {"camera": camera, "up": up, "point-size": point_size, "assets": assets}.items():
             if value is not None:
-                raise FogError(
-                    f"--{name} has no effect on {source}, which is not a mesh file."
-                )
+                raise FogError(f"--{name} has no effect on {source}, which is not a mesh file.")
         scene = _BUILT_IN[source]()
         return replace(scene, size=size or scene.size)
     if not Path(source).suffix:

@@ -1,64 +1,13 @@
-import base64
-import io
-import json
 import socket
 
+import DracoPy
 import numpy as np
 import pytest
 import trimesh
-from PIL import Image
+from gltf_models import CORNERS, Model, uri
 from trimesh.transformations import compose_matrix, quaternion_matrix
 
 from fogshade import Camera, Fog, FogError, read_meshes, reference
-
-CORNERS = np.float32([[-1, 1, 0], [-1, -1, 0], [1, 1, 0], [1, -1, 0]])  # a strip, from the top left
-
-
-def uri(data):
-    return "data:application/octet-stream;base64," + base64.b64encode(data).decode()
-
-
-class Model:
-    """A square that a test changes before reading it."""
-
-    def __init__(self, path):
-        self.path, self.material = path, {}
-        self.root = {"asset": {"version": "2.0"}, "buffers": [], "bufferViews": [], "accessors": []}
-        self.primitive = {"attributes": {"POSITION": self.accessor(CORNERS)}, "mode": 5, "material": 0}
-        self.root |= {"meshes": [{"primitives": [self.primitive]}], "materials": [self.material]}
-        self.root["nodes"] = [{"mesh": 0}]
-
-    def view(self, values, **more):
-        self.root["buffers"].append({"uri": uri(values.tobytes()), "byteLength": values.nbytes})
-        self.root["bufferViews"].append(
-            {"buffer": len(self.root["buffers"]) - 1, "byteLength": values.nbytes, **more}
-        )
-        return len(self.root["bufferViews"]) - 1
-
-    def accessor(self, values, **more):
-        kind = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}[values.shape[1]]
-        component = {"f": 5126, "B": 5121, "H": 5123}[values.dtype.char]
-        entry = {
-            "bufferView": self.view(values),
-            "componentType": component,
-            "count": len(values),
-            "type": kind,
-        }
-        self.root["accessors"].append(entry | more)
-        return len(self.root["accessors"]) - 1
-
-    def paint(self, pixels, **use):
-        Image.fromarray(np.uint8(pixels)).save(stream := io.BytesIO(), "png")
-        self.root |= {"images": [{"uri": uri(stream.getvalue())}], "textures": [{"source": 0}]}
-        self.material["pbrMetallicRoughness"] = {"baseColorTexture": {"index": 0, **use}}
-        self.primitive["attributes"]["TEXCOORD_0"] = self.accessor(
-            np.float32([[0, 0], [0, 1], [1, 0], [1, 1]])
-        )
-
-    def read(self):
-        self.path.write_text(json.dumps(self.root))
-        (mesh,) = read_meshes(self.path)
-        return mesh
 
 
 @pytest.fixture
@@ -217,6 +166,124 @@ def test_a_tiny_file_cannot_claim_a_huge_accessor(model):
 
 
 def test_compression_is_named(model):
+    model.root["extensionsRequired"] = ["EXT_meshopt_compression"]
+    with pytest.raises(FogError, match="meshopt"):
+        model.read()
+
+
+def test_draco_attributes_are_found_by_their_ids_and_normalised(model):
+    colors = np.uint8([[255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 0]])
+    data = DracoPy.encode(CORNERS, np.array([[0, 1, 2], [2, 1, 3]]), generic_attributes={7: colors})
+    position_id = DracoPy.decode(data).get_attribute_by_type(0)["unique_id"]
+    model.primitive["attributes"]["COLOR_0"] = model.accessor(colors, normalized=True)
+    for accessor in model.root["accessors"]:
+        del accessor["bufferView"]
+    draco = {"bufferView": model.view(np.frombuffer(data, np.uint8))}
+    draco["attributes"] = {"POSITION": position_id, "COLOR_0": 7}
+    model.primitive["extensions"] = {"KHR_draco_mesh_compression": draco}
     model.root["extensionsRequired"] = ["KHR_draco_mesh_compression"]
-    with pytest.raises(FogError, match="draco"):
+    model.material["extensions"] = {"KHR_materials_unlit": {}}
+    picture = reference.render(model.read(), Camera.orthographic((64, 64), (0, 0, 1)), Fog("off"))
+    # A corner's pixel lies 1/128 of the way to each neighbour.
+    assert np.abs(picture[[0, -1, 0, -1], [0, 0, -1, -1], :3].astype(int) - colors).max() <= 4
+    model.root["bufferViews"][-1]["byteLength"] //= 2
+    with pytest.raises(FogError, match="damaged"):
+        model.read()
+
+
+def test_an_empty_primitive_is_passed_over(model):
+    empty = {"attributes": {"POSITION": model.accessor(CORNERS[:0], byteOffset=12)}}
+    model.root["meshes"][0]["primitives"].append(empty)
+    assert len(model.read().elements) == 2
+
+
+def test_a_material_gives_its_sides_and_its_sampler(model):
+    model.paint([[0]])
+    names = "cull", "two_sided", "wrap", "filter", "mipmaps"
+    assert [getattr(model.read(), name) for name in names] == [True, False, ("repeat",) * 2, "linear", True]
+    model.material["doubleSided"] = True
+    model.root["textures"][0]["sampler"] = 0
+    model.root["samplers"] = [{"wrapS": 33071, "wrapT": 33648, "magFilter": 9728, "minFilter": 9729}]
+    assert [getattr(model.read(), name) for name in names] == [
+        False,
+        True,
+        ("clamp", "mirror"),
+        "nearest",
+        False,
+    ]
+
+
+def test_emission_is_its_factor_times_its_strength_and_its_texture(model):
+    model.paint([[(255, 255, 0)]])
+    model.material |= {
+        "pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 1]},
+        "emissiveTexture": {"index": 0},
+        "emissiveFactor": [0.25, 0.108, 1],
+        "extensions": {"KHR_materials_emissive_strength": {"emissiveStrength": 2}},
+    }
+    picture = reference.render(model.read(), Camera.orthographic((1, 1), (0, 0, 1)), Fog("off"))
+    assert picture[0, 0].tolist() == [188, 128, 0, 255]
+
+
+def test_a_nodes_morph_weights_replace_its_meshs(model):
+    model.primitive |= {"mode": 0, "targets": [{"POSITION": model.accessor(CORNERS * n)} for n in (1, 10)]}
+    model.root["meshes"][0]["weights"] = [0.5, 0]
+    model.root["nodes"].append({"mesh": 0, "weights": [0, 1]})
+    assert [mesh.positions.max() for mesh in read_meshes(model.saved())] == [1.5, 11]
+
+
+def test_a_skin_blends_its_posed_joints_and_turns_its_normals(model):
+    quarter_about_x = [0.5**0.5, 0, 0, 0.5**0.5]
+    model.root["nodes"] = [{"mesh": 0, "skin": 0, "scale": [9] * 3}, {}, {"rotation": quarter_about_x}]
+    model.root |= {"skins": [{"joints": [1, 2]}], "scenes": [{"nodes": [0]}]}
+    weights = np.uint8([[255, 0, 0, 0], [0, 255, 0, 0], [51, 204, 0, 0], [0, 255, 0, 0]])
+    model.primitive["attributes"] |= {
+        "NORMAL": model.accessor(np.float32([[0, 0, 1]] * 4)),
+        "JOINTS_0": model.accessor(np.uint8([[0, 1, 0, 0]] * 4)),
+        "WEIGHTS_0": model.accessor(weights, normalized=True),
+    }
+    mesh = model.read()
+    expected = [[-1, 1, 0], [-1, 0, -1], [1, 0.2, 0.8], [1, 0, -1]]
+    np.testing.assert_allclose(mesh.positions @ mesh.transform[:3, :3].T, expected, atol=1e-7)  # float32
+    np.testing.assert_allclose(mesh.normals[:2], [[0, 0, 1], [0, -1, 0]], atol=1e-7)
+
+
+def test_a_hidden_node_hides_its_children(model):
+    model.root["nodes"] += [
+        {"children": [2], "extensions": {"KHR_node_visibility": {"visible": False}}},
+        {"mesh": 0},
+    ]
+    assert model.read().transform.shape == (4, 4)
+
+
+def test_what_is_dropped_is_said_once(model, caplog):
+    model.paint([[0]])
+    model.read()
+    assert not caplog.text
+    model.material["normalTexture"] = {"index": 0}
+    model.material["extensions"] = {"KHR_materials_transmission": {"transmissionFactor": 1}}
+    model.root["textures"] = [{"extensions": {"KHR_texture_basisu": {"source": 0}}}]
+    model.root |= {"animations": [{}], "extensionsUsed": ["KHR_lights_punctual", "ACME_\x1b[2J"]}
+    mesh = model.read()
+    assert (mesh.blend, mesh.colors[3], mesh.texture) == ("alpha", 0.25, None)
+    (note,) = caplog.messages
+    assert all(word in note for word in ("normal maps", "glass", "basisu", "animations", "lights", "ACME_?"))
+
+
+@pytest.mark.parametrize("name", ["../data/a.bin", "C:\\Users\\ana\\data\\A.BIN", "a.bin"])
+def test_a_named_folder_may_be_read_and_still_nothing_else(model, tmp_path, name):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/a.bin").write_bytes((CORNERS * 2).tobytes())
+    model.root["buffers"][0]["uri"] = name
+    for assets in (tmp_path, tmp_path / "data"):
+        assert model.read(assets=assets).positions.max() == 2
+    with pytest.raises(FogError, match="not in the mesh's folder"):
+        model.read(assets=model.path.parent)
+
+
+def test_a_link_does_not_lead_out_of_the_models_folder(model, tmp_path):
+    (tmp_path / "private.bin").write_bytes(CORNERS.tobytes())
+    (model.path.parent / "a.bin").symlink_to(tmp_path / "private.bin")
+    model.root["buffers"][0]["uri"] = "a.bin"
+    with pytest.raises(FogError, match="--assets"):
         model.read()

@@ -116,7 +116,9 @@ def test_joining_keeps_meshes_with_different_settings_apart(renderer):
     for name, value in (changes | {"cull": True, "two_sided": True}).items():
         pair = [replace(base, transform=moved(-1)), replace(base, transform=moved(1), **{name: value})]
         apart = renderer.render(pair, BEHIND, OFF)
-        assert np.abs(renderer.render([pair[0]] * 8 + [pair[1]] * 8, BEHIND, OFF) - apart.astype(int)).max() <= 1
+        assert (
+            np.abs(renderer.render([pair[0]] * 8 + [pair[1]] * 8, BEHIND, OFF) - apart.astype(int)).max() <= 1
+        )
 
 
 def pane(color, z=0):
@@ -158,10 +160,11 @@ def test_solid_parts_of_sorted_meshes_hide_each_other_where_they_cross(draw):
 @pytest.mark.parametrize("size", [1, 3, 5])
 def test_a_point_is_a_square_of_its_size(draw, size, copies, samples):
     point = Mesh([(0.125, 0.125, 0)], primitive="points", point_size=size)
+    outside = replace(point, positions=[(1.05, 0, 0)])  # it is clipped by its centre
     corner = Mesh([(-0.875, 0.875, 0)], primitive="points")
     expected = np.zeros((8, 8))
     expected[3 - size // 2 : 4 + size // 2, 4 - size // 2 : 5 + size // 2] = expected[0, 0] = 255
-    assert (draw([point] * copies + [corner], samples=samples)[..., 0] == expected).all()
+    assert (draw([point] * copies + [outside, corner], samples=samples)[..., 0] == expected).all()
 
 
 def test_many_fogs_over_one_drawing_show_the_same_surfaces(renderer):
@@ -185,7 +188,11 @@ def test_a_host_keeps_its_winding_and_point_size_and_does_not_lend_them():
         with Renderer(ctx=ctx) as guest:
             guest.draw(meshes, FRONT, OFF, clear=True)
         gl.GetDoublev(GL.POINT_SIZE, size := (ctypes.c_double * 1)())
-        assert (gl.integers(GL.FRONT_FACE), gl.integers(GL.CULL_FACE_MODE), size[0]) == ([GL.CW], [0x404], 2.5)
+        assert (gl.integers(GL.FRONT_FACE), gl.integers(GL.CULL_FACE_MODE), size[0]) == (
+            [GL.CW],
+            [0x404],
+            2.5,
+        )
         return np.frombuffer(target.read(), np.uint8).reshape(-1, 3)
 
     with Context() as context:

@@ -68,7 +68,7 @@ class Document:
         accessor = self.item("accessors", index)
         dtype = np.dtype(_COMPONENTS[accessor["componentType"]])
         count, width = accessor["count"], _WIDTHS[accessor["type"]]
-        stored = "bufferView" in accessor
+        stored = "bufferView" in accessor and count != 0  # optimisers leave empty primitives behind
         if count > MAX_UNSTORED and not stored:
             raise FogError(
                 f"an accessor with no buffer view may have {MAX_UNSTORED:,} elements; got {count:,}."

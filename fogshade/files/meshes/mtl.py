@@ -37,7 +37,10 @@ class _Material(NamedTuple):
 
     @property
     def opacity(self) -> float:
-        return self.numbers("d", "1")[0] if "d" in self.statements else 1 - self.numbers("tr", "0")[0]
+        if "d" in self.statements:
+            return self.numbers("d", "1")[0]
+        transparency = self.numbers("tr", "0")[0]
+        return 1 - transparency if transparency < 1 else 1  # MeshLab writes Tr 1 for opaque
 
 
 class _Map(NamedTuple):
@@ -105,8 +108,8 @@ class Materials:
         if any(other.opacity > 0 for other in self._materials.values()):
             self._notes.say(f"the material {name[:80]!r} is wholly transparent, so it cannot be seen.")
             return 0
-        # Some exporters take d for transparency, or Tr for opacity.
-        self._notes.say("every material is wholly transparent (d 0 or Tr 1), so they are drawn opaque.")
+        # Some exporters take d for transparency.
+        self._notes.say("every material is wholly transparent (d 0), so they are drawn opaque.")
         return 1
 
     def _maps(self, material: _Material, uvs: np.ndarray, opacity: float) -> dict[str, Any]:

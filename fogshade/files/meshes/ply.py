@@ -6,6 +6,7 @@ trimesh's reader takes truncated text for a whole file, and refuses binary files
 import re
 import struct
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,10 +39,16 @@ def read(data: bytes, folder: Folder) -> Iterator[Mesh]:
         raise ValueError("it has no header from ply to end_header, in UTF-8 text")
     header = head[1].decode(errors="replace")
     elements = _elements(header.lower(), data[head.end() :])
-    vertex, face = elements["vertex"], elements.get("face", {})
+    vertex, face = elements.get("vertex"), elements.get("face", {})
+    if not vertex:
+        return
     positions = np.column_stack([vertex[axis] for axis in "xyz"])
     fields: dict[str, Any] = {"colors": _colors(vertex)}
     name = "vertex_index" if "vertex_index" in face else "vertex_indices"
+    if "f_dc_0" in vertex:
+        folder.notes.not_shown("Gaussian splats (their centres are drawn)")
+    if elements.get("tristrips"):
+        folder.notes.not_shown("triangle strips")
     if not face:
         edges = _stacked(elements.get("edge", {}), "vertex1 vertex2")
         yield Mesh(positions, edges, primitive="points" if edges is None else "lines", **_given(fields))
@@ -64,11 +71,18 @@ def read(data: bytes, folder: Folder) -> Iterator[Mesh]:
         fields = {key: values[corners] for key, values in _given(fields).items()} | _given(by_corner)
     else:
         fields, triangles = _given(fields), corners[triangles]
+    textures = []
     if "uvs" in fields:
         fields["uvs"] = fields["uvs"] * (1, -1) + (0, 1)
-        if texture := re.search(r"(?i)comment\s+TextureFile[ \t]+([^\r\n]*\S)", header):
-            fields["texture"] = folder.optional(folder.texture, texture[1])
-    yield two_sided_mesh(positions, triangles, mipmaps=True, **fields)
+        textures = re.findall(r"(?i)comment\s+TextureFile[ \t]+([^\r\n]*\S)", header)
+    whole = two_sided_mesh(positions, triangles, mipmaps=True, **fields)
+    if len(textures) < 2 or "texnumber" not in face:
+        yield replace(whole, texture=folder.optional(folder.texture, textures[0])) if textures else whole
+        return
+    numbers = face["texnumber"].astype(int).repeat(sizes - 2).clip(-1, len(textures))  # a scan has several
+    for number in np.unique(numbers):
+        texture = folder.optional(folder.texture, textures[number]) if 0 <= number < len(textures) else None
+        yield replace(whole, indices=whole.elements[numbers == number], texture=texture)
 
 
 def _given(fields: dict[str, Any]) -> dict[str, Any]:

@@ -50,8 +50,7 @@ class Folder:
         if self._assets:
             raise FogError(f"{name[:200]} is not in the mesh's folder, in {self._assets[0]} or below them.")
         raise FogError(
-            f"{name[:200]} is not in the mesh's folder or below it. "
-            "--assets names another that may be read."
+            f"{name[:200]} is not in the mesh's folder or below it. --assets names another that may be read."
         )
 
     def read(self, name: str, beside: Path | None = None) -> bytes:

@@ -16,7 +16,10 @@ _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute
 def read(data: bytes, folder: Folder) -> Iterator[Mesh]:
     count = int.from_bytes(data[_HEADER - 4 : _HEADER], "little")
     if _HEADER + _FACET.itemsize * count <= len(data):  # text in the count's place would claim gigabytes
-        solids = [np.frombuffer(data, _FACET, count, _HEADER)["corners"].reshape(-1, 3)]
+        facets = np.frombuffer(data, _FACET, count, _HEADER)
+        solids = [facets["corners"].reshape(-1, 3)]
+        if (facets["attribute"] != facets["attribute"][:1]).any():  # programs disagree on what these mean
+            folder.notes.not_shown("the colours of facets")
     elif b"\0" in data.rstrip(b"\0"):
         raise ValueError(
             f"it is not UTF-8 text, and {len(data):,} bytes are not the {count:,} facets it claims"

@@ -20,9 +20,12 @@ _FILTERS = {
 
 
 class Sampling(NamedTuple):
-    wrap: tuple[str, str] = ("repeat", "repeat")
-    filter: str = "nearest"
-    mipmaps: bool = False
+    wrap: tuple[str, str]
+    filter: str
+    mipmaps: bool
+
+
+_UNFILTERED = Sampling(("repeat", "repeat"), "nearest", mipmaps=False)
 
 
 def texture(
@@ -63,7 +66,7 @@ class Block:
             texels[..., 0] = pixels if pixels.ndim == 2 and pixels.dtype != bool else block.color_index
         if pixels.dtype == bool:
             texels[~pixels, 3] = -1
-        self.texture = texture(ctx, gl, texels, Sampling(), max_side)
+        self.texture = texture(ctx, gl, texels, _UNFILTERED, max_side)
         self.quad = Mesh(
             np.array([block.position] * 4),
             np.array([0, 1, 2, 2, 1, 3]),
