@@ -11,6 +11,7 @@ from ..errors import FogError
 from ..fog import Blend, Fog, checked_fog, needs
 from ..mesh import Drawable, Drawables, drawables
 from ..options import ColorLike, Options, Output, VectorLike, adds_light, check_out, opaque_and_blended
+from ..ordering import far_to_near
 from ..picture import Picture
 from . import equations
 from .surfaces import Shaded, Shader
@@ -46,7 +47,7 @@ def render(
         check_out(out, shape, chosen.dtype)
     if chosen.samples not in _SAMPLES:
         raise FogError(f"samples must be 1, 2, 4 or 8 in the reference; got {chosen.samples}.")
-    things = sum(opaque_and_blended(drawables(meshes), chosen.output), ())
+    things = sum(opaque_and_blended(far_to_near(drawables(meshes), camera, chosen.output), chosen.output), ())
     shaders = [
         Shader(camera, checked_fog(fog), chosen, (x / 16, y / 16)) for x, y in _SAMPLES[chosen.samples]
     ]

@@ -19,9 +19,9 @@ from .widgets import Point, box
 CODE_TARGETS = (*(target for target in TARGETS if target != "vectors"), "command")
 
 
-def command(name: str, viewpoint: Viewpoint) -> str:
+def command(name: str, viewpoint: Viewpoint, flags: tuple[str, ...] = ()) -> str:
     """The command that draws this view with no window, once the fog is in fog.json."""
-    words = ["fogshade", "render", name, "-o", "fog.png", "--fog", "fog.json"]
+    words = ["fogshade", "render", name, *flags, "-o", "fog.png", "--fog", "fog.json"]
     for field in ("eye", "target", "span" if viewpoint.span else "fov", "near", "far"):
         if (value := getattr(viewpoint, field)) is not None:
             words += [f"--{field}", flag_value(value)]
@@ -39,7 +39,7 @@ def _source(fog: Fog, target: str) -> tuple[str, bool]:
 
 def draw(controls: Controls, size: Point, font: imgui.Font, copy: Callable[[str], None]) -> None:
     if controls.target == "command":
-        text, is_code = command(controls.name, controls.viewpoint), True
+        text, is_code = command(controls.name, controls.viewpoint, controls.scene.flags), True
     else:
         text, is_code = _source(controls.fog, controls.target)
     lines = text.splitlines()
