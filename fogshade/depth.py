@@ -11,6 +11,10 @@ from .errors import FogError
 Projection = Literal["perspective", "orthographic"]
 PROJECTIONS = ("perspective", "orthographic")
 
+_RENDERED_SKY = 65504  # the largest half float; renderers write this or more where a ray hits nothing
+_NEAREST_DOME = 500  # Virtual KITTI's sky is at 655 m, CARLA's at 1,000 and TartanAir's near 10,000
+_GAP_TO_DOME = 5  # times as far as anything else
+
 
 def _floats(name: str, value: Any, advice: str) -> np.ndarray:
     array = np.asarray(value)
@@ -50,14 +54,62 @@ def from_buffer(
         raise FogError(f"a depth buffer must hold values in 0..1; got {low:g} to {high:g}.")
     perspective = checks.choice("projection", projection, PROJECTIONS) == "perspective"
     near = checks.positive("near", near) if perspective else checks.number("near", near)
-    far = far if perspective and far == math.inf else checks.number("far", far)
-    if far <= near:
-        raise FogError(f"far must be beyond near; got near {near:g} and far {far:g}.")
+    far = _checked_far(far, near, may_be_infinite=perspective)
     # The weights of the two planes. A reversed buffer's small values must not pass through 1 - x.
     of_near, of_far = (stored, 1 - stored) if reversed else (1 - stored, stored)
     with np.errstate(divide="ignore", over="ignore"):
         depth = 1 / (of_near / near + of_far / far) if perspective else of_near * near + of_far * far
         return np.where(of_near == 0, np.inf, depth).astype(np.float32)
+
+
+def from_inverse(relative: Any, near: float, far: float) -> np.ndarray:
+    """Depth from a monocular model's inverse depth, which has no scale or shift of its own.
+
+    Exactly 0 is sky. Of the other values, the largest is put at `near` and the smallest at `far`.
+    """
+    near = checks.positive("near", near)
+    far = _checked_far(far, near, may_be_infinite=True)
+    values = np.asarray(relative, np.float64)
+    solid = values[np.isfinite(values) & (values != 0)]
+    low, high = (solid.min(), solid.max()) if solid.size else (0, 0)
+    of_far = (high - values) / ((high - low) or 1)
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        return np.where(values == 0, np.inf, 1 / ((1 - of_far) / near + of_far / far)).astype(np.float32)
+
+
+def from_radial(distance: Any, fx: float, fy: float, cx: float, cy: float) -> np.ndarray:
+    """Depth from each pixel's distance to a pinhole camera, given as for `Camera.from_intrinsics`."""
+    distance = checked_depth(distance)
+    rows, columns = np.indices(distance.shape, np.float32, sparse=True)
+    across = (columns - checks.number("cx", cx)) / checks.positive("fx", fx)
+    down = (rows - checks.number("cy", cy)) / checks.positive("fy", fy)
+    return distance / np.sqrt(1 + across**2 + down**2)
+
+
+def _checked_far(far: float, near: float, may_be_infinite: bool) -> float:
+    far = far if may_be_infinite and far == math.inf else checks.number("far", far)
+    if far <= near:
+        raise FogError(f"far must be beyond near; got near {near:g} and far {far:g}.")
+    return far
+
+
+def scene_depths(depth: np.ndarray) -> np.ndarray:
+    """The measured depths, without the sky, also where a renderer drew that as a distant dome."""
+    solid = depth[(depth > 0) & (depth < _RENDERED_SKY)]
+    if not solid.size or solid.max() < _NEAREST_DOME:
+        return solid
+    steps = np.percentile(solid, np.arange(101), method="lower")
+    gaps = np.flatnonzero((steps[1:] >= _NEAREST_DOME) & (steps[1:] > _GAP_TO_DOME * steps[:-1]))
+    return solid[solid <= steps[gaps[-1]]] if gaps.size else solid
+
+
+def checked_depth(depth: Any) -> np.ndarray:
+    """A copy, as (H, W) float32. What a masked array hides is a hole."""
+    depth = _floats("depth", np.ma.filled(depth, 0), "For millimetres, pass depth * 0.001.")
+    if depth.ndim != 2 or not depth.size:
+        raise FogError(f"depth must have shape (H, W), with pixels; got {depth.shape}.")
+    with np.errstate(over="ignore"):
+        return depth.astype(np.float32, order="C")
 
 
 def find_holes(depth: Any) -> np.ndarray:
@@ -67,9 +119,7 @@ def find_holes(depth: Any) -> np.ndarray:
 
 def fill_holes(depth: Any) -> np.ndarray:
     """A copy in which each hole blends the depths around it, or is sky if most of its border is."""
-    depth = _floats("depth", depth, "For millimetres, pass depth * 0.001.").astype(np.float32, order="C")
-    if depth.ndim != 2:
-        raise FogError(f"depth must have shape (H, W); got {depth.shape}.")
+    depth = checked_depth(depth)
     holes = find_holes(depth)
     if holes.all():
         raise FogError("depth has nothing to fill its holes from: every value is 0, negative or NaN.")

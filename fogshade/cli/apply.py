@@ -3,32 +3,34 @@
 import argparse
 import math
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from ..datasets import DepthFormat, Lens, Recipe, Summary, fog_folders
-from ..datasets.pairing import Pair, find_pairs
+from ..datasets import FogRanges, Recipe, Summary, fog_folders
+from ..datasets.plan import drawn_name
+from ..datasets.sources import find_sources
+from ..depth import scene_depths
 from ..errors import FogError
-from ..files.depth import HOLES, MissingScale
+from ..files.depth import MissingFlag
 from ..files.disk import check_not_input
 from ..files.images import checked_suffix
 from ..fog import CURVE_FIELDS, Fog
+from ..photographs.reading import Inputs, Reader
+from .depth_flags import add_depth_flags, chosen_reader, holes_note, refuse
 from .device_flag import add_device_flag
-from .fog_flags import add_fog_flags, chosen_fog, flag, numbers, visibility_fogs
 from .main import BAD_INPUT
+from .range_flags import AUTO, add_range_flags, chosen_ranges
 
 HAZE = (0.78, 0.81, 0.85)  # the fog colour, unless a flag gives one
-RENDERED_SKY = 65504  # the largest half float; renderers write this or more where a ray hits nothing
-BUFFERS = ("perspective", "reversed", "orthographic", "reversed_orthographic")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("color_path", type=Path, metavar="COLOR", help="a picture, or a folder of them")
+    add("color_path", type=Path, nargs="?", metavar="COLOR", help="a picture, or a folder of them")
     add(
         "depth_path",
         type=Path,
@@ -38,31 +40,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("-o", "--out", type=Path, required=True, help="the picture or folder to write")
     add("--factor", action="store_true", help="write the transmittance f instead of the picture")
+    add("--with-factor", action="store_true", help="write it beside the picture, as NAME-factor.png")
     add_device_flag(add)
-    add_fog_flags(parser, several=True)
-
-    add = parser.add_argument_group("depth").add_argument
-    add("--depth-scale", type=float, metavar="S", help="for millimetres in an integer file: 0.001, or 1000")
-    add(
-        "--holes",
-        type=str.lower,
-        choices=HOLES,
-        default="fill",
-        help="fill from neighbours (default), or sky",
-    )
-    add("--depth-channel", metavar="NAME", help="the EXR channel or NPZ array that holds depth")
-    add("--disparity", type=numbers, metavar="FOCAL,BASELINE", help="the file holds disparity in pixels")
-    add("--depth-buffer", choices=BUFFERS, metavar="KIND", help=f"the file holds one: {', '.join(BUFFERS)}")
-    add("--near", type=float, metavar="D", help="of the depth buffer")
-    add("--far", type=float, metavar="D", help="of the depth buffer; may be inf")
-
-    add = parser.add_argument_group("camera, for height, sun, radial and cylindrical fog").add_argument
-    add("--intrinsics", type=numbers, metavar="FX,FY,CX,CY", help="in pixels")
-    add("--fov-y", type=float, metavar="DEGREES", help="the vertical field of view, instead of intrinsics")
-    add("--camera-height", type=float, metavar="Y", help="above y = 0 (default 0)")
-    add("--camera-pitch", type=float, metavar="DEGREES", help="above level (default 0)")
+    add_range_flags(parser)
+    add_depth_flags(parser)
 
     add = parser.add_argument_group("folders").add_argument
+    add(
+        "--pairs",
+        type=Path,
+        metavar="FILE",
+        help="a picture and its depth file on each line, below COLOR and DEPTH or beside this file",
+    )
     add(
         "--format",
         type=str.lower,
@@ -74,56 +63,85 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    sources = Pair(args.color_path, args.depth_path or args.color_path)
-    for path in sources:
+    paths = [path for path in (*args.later_paths, args.color_path, args.depth_path) if path]
+    if args.pairs and not paths:
+        paths = [args.pairs.parent]
+    if len(paths) not in (1, 2):
+        got = ", ".join(map(str, paths)) or "neither"
+        raise FogError(f"apply takes COLOR and DEPTH, or --pairs FILE; got {got}.")
+    for path in paths:
         if not path.exists():
             raise FogError(f"cannot read {path}: No such file or directory.")
-    if sources.color.is_dir() != sources.depth.is_dir():
-        raise FogError(
-            f"COLOR and DEPTH must be two files or two folders; got {sources.color} and {sources.depth}."
-        )
-    recipe = Recipe(_depth_format(args), _lens(args), args.factor)
-    return (_run_folders if sources.color.is_dir() else _run_pair)(args, sources, recipe)
+    color, depth = paths[0], paths[-1]
+    if color.is_dir() != depth.is_dir():
+        raise FogError(f"COLOR and DEPTH must be two files or two folders; got {color} and {depth}.")
+    if len(paths) == 1 and not color.is_dir() and color.suffix.lower() != ".exr":
+        raise FogError(f"{color} needs a DEPTH file. Only EXR holds both.")
+    reader = chosen_reader(args)
+    recipe = Recipe(
+        reader.format,
+        reader.lens,
+        factor=args.factor,
+        with_factor=args.with_factor,
+        auto_color=args.color == AUTO,
+        dataset=reader.dataset,
+        sky_label=reader.sky_label,
+    )
+    return (_run_folders if color.is_dir() else _run_pair)(args, color, depth, recipe)
 
 
-def _run_pair(args: argparse.Namespace, pair: Pair, recipe: Recipe) -> int:
+def _run_pair(args: argparse.Namespace, color: Path, depth: Path, recipe: Recipe) -> int:
     from ..gpu.renderer import Renderer
 
-    _refuse(args, ("format", "threads", "scheduler"), "for one picture")
-    if not args.depth_path and pair.color.suffix.lower() != ".exr":
-        raise FogError(f"{pair.color} needs a DEPTH file. Only EXR holds both.")
+    refuse(args, ("pairs", "format", "threads", "scheduler"), "for one picture")
     checked_suffix(args.out)
-    fogs, note = _fogs(args, recipe, lambda: [pair])
+    inputs = recipe.reader.inputs(color, depth, args.sky)
+    fogs, note = _fogs(args, recipe, lambda: [inputs])
     outputs = {
-        args.out.with_stem(f"{args.out.stem}-{name}") if name else args.out: fog for name, fog in fogs.items()
+        args.out.with_stem(f"{args.out.stem}-{name}") if name else args.out: ranges.draw(
+            drawn_name(Path(color.name))
+        )
+        for name, ranges in fogs.items()
     }
-    for path in outputs:
-        check_not_input(path, *pair, args.fog)
+    written = [path for output in outputs for path in (output, recipe.factor_path(output)) if path]
+    for path in written:
+        check_not_input(path, *inputs, args.fog)
     with Renderer(device=args.device) as renderer:
-        holes = recipe.run(renderer, pair, outputs)
-    _say(note, _holes_note(args, holes))
-    print(*outputs, sep="\n")
+        outcome = recipe.run(renderer, inputs, outputs)
+    _say(note, holes_note(args.holes, outcome.holes), outcome.warning)
+    print(*written, sep="\n")
     return 0
 
 
-def _run_folders(args: argparse.Namespace, folders: Pair, recipe: Recipe) -> int:
-    fogs, note = _fogs(args, recipe, lambda: find_pairs(*folders)[0])
-    options = {name: getattr(args, name) for name in ("format", "threads", "scheduler", "device")}
+def _run_folders(args: argparse.Namespace, color: Path, depth: Path, recipe: Recipe) -> int:
+    def photographs() -> list[Inputs]:
+        found = find_sources(color, depth, recipe.reader, args.pairs, None)
+        return [inputs for _, inputs in found.photographs]
+
+    fogs, note = _fogs(args, recipe, photographs)
+    options = {
+        name: getattr(args, name) for name in ("pairs", "sky", "format", "threads", "scheduler", "device")
+    }
     progress = _Progress(note)
     try:
-        summary = fog_folders(*folders, args.out, fogs, recipe, progress=progress.show, **options)
+        summary = fog_folders(color, depth, args.out, fogs, recipe, progress=progress.show, **options)
     finally:
         progress.close()
-    _say(_holes_note(args, summary.holes))
+    _say(holes_note(summary.holes_fate, summary.holes))
     unpaired = len(summary.problems) - summary.failed
-    others = {"already done": summary.skipped, "failed": summary.failed, "unpaired": unpaired}
+    others = {
+        "already done": summary.skipped,
+        "failed": summary.failed,
+        "unpaired": unpaired,
+        "perhaps backwards": summary.doubted,
+    }
     rest = "".join(f", {count:,} {state}" for state, count in others.items() if count)
     print(f"{args.out}: {summary.fogged:,} of {summary.pairs:,} pairs fogged{rest}.")
     return BAD_INPUT if summary.problems else 0
 
 
 class _Progress:
-    """Each problem as it comes, above a bar that a log file gets only now and then."""
+    """Each note and problem as it comes, above a bar that a log file gets only now and then."""
 
     def __init__(self, heading: str) -> None:
         from tqdm import tqdm
@@ -131,17 +149,18 @@ class _Progress:
         pace = {} if sys.stderr.isatty() else {"mininterval": 10, "maxinterval": 60, "delay": 2}
         self._open = partial(tqdm, unit="pair", leave=False, **pace)
         self._bar: tqdm | None = None
-        self._heading, self._told = heading, 0
+        self._heading, self._notes, self._problems = heading, 0, 0
 
     def show(self, summary: Summary) -> None:
         if self._bar is None:
             _say(self._heading)
             self._bar = self._open(total=summary.pairs, initial=summary.skipped)
-        for problem in summary.problems[self._told :]:
+        problems = [f"fogshade: {problem}" for problem in summary.problems[self._problems :]]
+        for line in summary.notes[self._notes :] + problems:
             if sys.stderr.isatty():
                 self._bar.clear()
-            _say(f"fogshade: {problem}")
-        self._told = len(summary.problems)
+            _say(line)
+        self._notes, self._problems = len(summary.notes), len(summary.problems)
         self._bar.update(summary.skipped + summary.fogged + summary.failed - self._bar.n)
 
     def close(self) -> None:
@@ -150,75 +169,40 @@ class _Progress:
 
 
 def _fogs(
-    args: argparse.Namespace, recipe: Recipe, pairs: Callable[[], list[Pair]]
-) -> tuple[dict[str, Fog], str]:
+    args: argparse.Namespace, recipe: Recipe, photographs: Callable[[], list[Inputs]]
+) -> tuple[dict[str, FogRanges], str]:
     """Each fog by the name that its output gets, and a note if the depth chose its thickness."""
-    fog, note = chosen_fog(args, Fog(color=HAZE)), ""
-    recipe.check(fog)
-    if args.visibility and len(args.visibility) > 1:
-        names = (f"visibility-{distance:.12g}" for distance in args.visibility)
-        return dict(zip(names, visibility_fogs(args, fog), strict=True)), note
-    needed = CURVE_FIELDS[fog.mode][-1:]  # density, or end
-    if needed and not (args.fog or args.visibility) and getattr(args, needed[0]) is None:
-        reach = _reach(recipe.depth, pairs())
-        if needed == ("end",):
-            fog = replace(fog, end=fog.start + reach)
-            note = f"Chose --end {fog.end:g} to suit the depth."
-        else:
-            fog = replace(fog, density=Fog.from_visibility(reach, mode=fog.mode).density)
-            note = f"Chose --visibility {reach:g} to suit the depth."
-    return {"": fog}, note
+    fogs = chosen_ranges(args, Fog(color=HAZE))
+    first = next(iter(fogs.values()))
+    recipe.check(first.draw(""))
+    needed = {"density", "end"}.intersection(CURVE_FIELDS[first.fog.mode])
+    if args.fog or args.visibility or not needed or any(getattr(args, name) is not None for name in needed):
+        return fogs, ""
+    reach = _reach(recipe.reader, photographs())
+    if "end" in needed:
+        fog = replace(first.fog, end=first.fog.start + reach)
+        note = f"Chose --end {fog.end:g} to suit the depth."
+    else:
+        fog = replace(first.fog, density=Fog.from_visibility(reach, mode=first.fog.mode).density)
+        note = f"Chose --visibility {reach:g} to suit the depth."
+    return {name: replace(ranges, fog=fog) for name, ranges in fogs.items()}, note
 
 
-def _reach(depth_format: DepthFormat, pairs: list[Pair]) -> float:
+def _reach(reader: Reader, photographs: list[Inputs]) -> float:
     """A visibility that leaves half of the contrast in the far parts of the first readable depth map."""
     problem = FogError("no picture has a depth file of the same name.")
-    for pair in pairs:
+    for inputs in photographs:
         try:
-            depth, _ = replace(depth_format, holes="far").read(pair.depth)
-        except MissingScale:
+            solid = scene_depths(reader.measured(inputs)[0])
+        except MissingFlag:
             raise
         except FogError as error:
             problem = error
             continue
-        solid = depth[depth < RENDERED_SKY]
         if solid.size:
             return float(f"{np.percentile(solid, 90) * math.log(0.05) / math.log(0.5):.2g}")
-        problem = FogError(f"{pair.depth} has no depth to suit the fog to. Pass --visibility.")
+        problem = FogError(f"{inputs.depth} has no depth to suit the fog to. Pass --visibility.")
     raise problem
-
-
-def _depth_format(args: argparse.Namespace) -> DepthFormat:
-    buffer = None
-    if not args.depth_buffer:
-        _refuse(args, ("near", "far"), "without --depth-buffer")
-    elif args.near is None or args.far is None:
-        raise FogError("--depth-buffer needs --near and --far.")
-    else:
-        projection = "orthographic" if "orthographic" in args.depth_buffer else "perspective"
-        buffer = args.near, args.far, projection, "reversed" in args.depth_buffer
-    if args.disparity and len(args.disparity) not in (2, 3):
-        raise FogError(f"--disparity must be FOCAL,BASELINE or FOCAL,BASELINE,OFFSET; got {args.disparity}.")
-    return DepthFormat(args.depth_scale, args.holes, args.depth_channel, args.disparity, buffer)
-
-
-def _lens(args: argparse.Namespace) -> Lens | None:
-    if all(value is None for value in (args.intrinsics, args.fov_y, args.camera_height, args.camera_pitch)):
-        return None
-    return Lens(args.intrinsics, args.fov_y, args.camera_height or 0.0, args.camera_pitch or 0.0)
-
-
-def _refuse(args: argparse.Namespace, names: Iterable[str], when: str) -> None:
-    for name in names:
-        if getattr(args, name) is not None:
-            raise FogError(f"{flag(name)} has no effect {when}.")
-
-
-def _holes_note(args: argparse.Namespace, share: float) -> str:
-    fate = (
-        "filled from their neighbours; --holes far makes them sky" if args.holes == "fill" else "taken as sky"
-    )
-    return f"{100 * share:.3g}% of the depth is holes, {fate}." if share else ""
 
 
 def _say(*notes: str) -> None:

@@ -1,4 +1,4 @@
-"""Folders of pairs: what to write, what is done already, and the loop that keeps the workers fed."""
+"""Folders of pairs: the loop that keeps the workers fed."""
 
 import errno
 from collections.abc import Callable, Iterator, Mapping
@@ -7,25 +7,22 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
 
 from .. import checks
 from ..errors import FogError
 from ..files import images
-from ..files.depth import MissingScale
+from ..files.depth import Holes, MissingFlag
 from ..files.disk import SCRATCH_NAME, PathLike
-from ..files.formats import format_for
-from ..fog import Fog, checked_fog
+from ..fog import Fog
+from ..photographs.draws import FogRanges
 from .cluster import ClusterLost, cluster_workers
-from .journal import Journal, sole_use, spelled, stamp
-from .pairing import Pair, find_pairs
+from .journal import NAME, sole_use
+from .plan import Plan, Task, wanted_tasks
 from .recipe import Recipe
+from .sources import find_sources
 from .workers import Workers, local_workers
 
 _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)  # later pairs would meet them too
-_KINDS = ("fogged picture", "factor map")
 
 
 @dataclass
@@ -38,22 +35,20 @@ class Summary:
     failed: int = 0
     holes: float = 0.0  # their mean share of the depth, over the fogged pairs
     problems: list[str] = field(default_factory=list)  # one for each failed pair or unpaired file
-
-
-class _Task(NamedTuple):
-    pair: Pair
-    outputs: dict[Path, Fog]
-    origin: str  # all that an output depends on, apart from its fog
-    kind: str
+    notes: list[str] = field(default_factory=list)  # what else its user should know
+    holes_fate: Holes = "repair"
+    doubted: int = 0  # pairs whose depth may be inverse depth. The notes name the first
 
 
 def fog_folders(
     color: PathLike,
     depth: PathLike,
     out: PathLike,
-    fogs: Fog | Mapping[str, Fog],
+    fogs: Fog | FogRanges | Mapping[str, Fog | FogRanges],
     recipe: Recipe | None = None,
     *,
+    pairs: PathLike | None = None,
+    sky: PathLike | None = None,
     format: str | None = None,
     threads: int | None = None,
     scheduler: str | None = None,
@@ -62,126 +57,90 @@ def fog_folders(
 ) -> Summary:
     """Fog each picture under `color` by its file under `depth`, into the same place under `out`.
 
-    `fogs` is one Fog, or one for each subfolder of `out`. `format` is a suffix, such as "png"; by default a
-    picture keeps its own. A bad or unpaired file is noted in the summary, and the rest go on.
+    `fogs` is one Fog or FogRanges, or one for each subfolder of `out`. `pairs` is a file that lists the
+    pairs, and `sky` a folder of masks. `format` is a suffix, such as "png"; by default a picture keeps its
+    own. A bad or unpaired file is noted in the summary, and the rest go on.
     """
     color, depth, out = Path(color).absolute(), Path(depth).absolute(), Path(out).absolute()
     recipe = recipe or Recipe()
-    targets = {out / name: fog for name, fog in fogs.items()} if isinstance(fogs, Mapping) else {out: fogs}
-    for folder, fog in targets.items():
-        recipe.check(checked_fog(fog))
-        _check_folders(color, depth, folder)
+    named = fogs if isinstance(fogs, Mapping) else {"": fogs}
+    targets = {
+        out / name: fog if isinstance(fog, FogRanges) else FogRanges(fog) for name, fog in named.items()
+    }
+    masks = Path(sky).absolute() if sky else None
+    searched = [*([] if pairs else [color, depth]), *([masks] if masks else [])]
+    for folder, ranges in targets.items():
+        recipe.check(ranges.draw(""))
+        _check_output(folder, searched)
     if threads is not None:
         checks.integer("threads", threads, 1, 256)
     format = format or ("png" if recipe.factor else None)
     suffix = format and images.checked_suffix(f"name.{format.lstrip('.')}")
 
-    pairs, problems = find_pairs(color, depth)
-    names = [_output_name(pair.color.relative_to(color), suffix) for pair in pairs]
+    sources = find_sources(color, depth, recipe.reader, Path(pairs) if pairs else None, masks)
     with ExitStack() as stack:
         for folder in sorted({out, *targets}):
             stack.enter_context(sole_use(folder))
-        summary, journal = Summary(len(pairs), problems=problems), Journal(out)
-        tasks = _plan(pairs, names, targets, recipe, journal, summary)
+        plan = Plan(out, wanted_tasks(sources.photographs, targets, suffix), recipe)
+        stack.callback(plan.write_manifest)  # also of a run that is stopped
+        count = len(sources.photographs)
+        summary = Summary(
+            count, skipped=count - len(plan.tasks), problems=sources.problems, notes=sources.notes
+        )
+        summary.holes_fate = plan.recipe.depth.holes
+        if plan.recipe != recipe:
+            advice = f"To repair its depth, delete {out / NAME}."
+            summary.notes.append(f"This set was begun with --holes fill, and keeps to it. {advice}")
         progress(summary)
-        if not tasks:
+        if not plan.tasks:
             return summary
-        for folder in {path.parent for task in tasks for path in task.outputs}:
+        for folder in {path.parent for task in plan.tasks for path in task.outputs}:
             for scratch in folder.glob(SCRATCH_NAME.format("*")):  # what a killed run was writing
                 scratch.unlink(missing_ok=True)
         pool = (
-            cluster_workers(recipe, scheduler, device)
+            cluster_workers(plan.recipe, scheduler, device)
             if scheduler
-            else local_workers(recipe, threads, device)
+            else local_workers(plan.recipe, threads, device)
         )
-        for task, future in _finished(stack.enter_context(pool), iter(tasks)):
-            _settle(task, future, journal, summary)
+        for task, future in _finished(stack.enter_context(pool), iter(plan.tasks)):
+            _settle(task, future, plan, summary)
             progress(summary)
     return summary
 
 
-def _check_folders(color: Path, depth: Path, out: Path) -> None:
+def _check_output(out: Path, searched: list[Path]) -> None:
     if any(path.exists() and not path.is_dir() for path in (out, *out.parents)):
         raise FogError(f"the output for two folders must be a folder; got {out}, where a file is in the way.")
-    for source in (color, depth):
-        if not source.is_dir():
-            raise FogError(f"{source} is not a folder.")
+    for source in filter(Path.is_dir, searched):
         if any(path.exists() and path.samefile(source) for path in (out.resolve(), *out.resolve().parents)):
             raise FogError(f"the output {out} is within the input {source}. Choose a folder outside it.")
 
 
-def _output_name(name: Path, suffix: str | None) -> Path:
-    return name.with_suffix(suffix or (name.suffix if name.suffix.lower() in images.SUFFIXES else ".png"))
-
-
-def _plan(
-    pairs: list[Pair],
-    names: list[Path],
-    targets: dict[Path, Fog],
-    recipe: Recipe,
-    journal: Journal,
-    summary: Summary,
-) -> list[_Task]:
-    """The work that is left. Inputs are stamped before they are read, so one that changes is not done."""
-    inputs = {path.resolve() for pair in pairs for path in pair}
-    folders = {path.parent for path in inputs}
-    settings, kind = spelled(recipe).encode("ascii", "backslashreplace").decode(), _KINDS[recipe.factor]
-    tasks = []
-    for pair, name in zip(pairs, names, strict=True):
-        origin = f"({settings}, {[(path.name, stamp(path)) for path in pair]!a})"
-        wanted = {folder / name: fog for folder, fog in targets.items()}
-        left = {path: fog for path, fog in wanted.items() if not journal.has(path, f"{spelled(fog)}{origin}")}
-        for path in left:
-            if path.resolve() in inputs or (path.resolve().parent in folders and path.exists()):
-                raise FogError(f"the output {path} would replace an input. Choose another folder.")
-            if path.exists() and (found := _kind_of(path, pair, journal) or kind) != kind:
-                raise FogError(f"{path} is a {found}, which a {kind} would replace. Choose another folder.")
-        if left:
-            tasks.append(_Task(pair, left, origin, kind))
-    summary.skipped = len(pairs) - len(tasks)
-    return tasks
-
-
-def _kind_of(output: Path, pair: Pair, journal: Journal) -> str | None:
-    """By the record; or else by its pixels, since a picture keeps its channels and a map is grey and fine."""
-    for kind in _KINDS:
-        if journal.has(output, kind):
-            return kind
-    try:
-        existing, source = images.read_image(output), images.read_image(pair.color)
-    except FogError:
-        return None
-    if existing.ndim == 3 or source.ndim == 3:
-        has_grey = output.suffix.lower() not in (".hdr", ".webp")
-        return _KINDS[existing.ndim == 2] if has_grey else None
-    is_as_coarse = existing.dtype == source.dtype == np.uint8 and format_for(output).types[-1] != np.uint8
-    return _KINDS[0] if is_as_coarse else None
-
-
-def _finished(workers: Workers, tasks: Iterator[_Task]) -> Iterator[tuple[_Task, Future]]:
-    running: dict[Future, _Task] = {}
+def _finished(workers: Workers, tasks: Iterator[Task]) -> Iterator[tuple[Task, Future]]:
+    running: dict[Future, Task] = {}
     while True:
         for task in islice(tasks, 2 * workers.slots - len(running)):
-            running[workers.submit(task.pair, task.outputs)] = task
+            running[workers.submit(task.inputs, task.outputs)] = task
         if not running:
             return
         for future in workers.first_done(running):
             yield running.pop(future), future
 
 
-def _settle(task: _Task, future: Future, journal: Journal, summary: Summary) -> None:
+def _settle(task: Task, future: Future, plan: Plan, summary: Summary) -> None:
     try:
-        holes = future.result()
+        outcome = future.result()
     except FogError as error:
-        hopeless = isinstance(error, MissingScale) and not summary.fogged + summary.skipped
+        hopeless = isinstance(error, MissingFlag) and not summary.fogged + summary.skipped
         is_disk_full = getattr(error.__context__, "errno", None) in _DISK_ERRORS
         if hopeless or is_disk_full or isinstance(error, ClusterLost):
             raise
         summary.failed += 1
         summary.problems.append(str(error))
         return
-    for path, fog in task.outputs.items():
-        journal.add(path, f"{spelled(fog)}{task.origin}")
-        journal.add(path, task.kind)
+    plan.record(task, outcome.colors)
     summary.fogged += 1
-    summary.holes += (holes - summary.holes) / summary.fogged
+    summary.holes += (outcome.holes - summary.holes) / summary.fogged
+    if outcome.warning and not summary.doubted:
+        summary.notes.append(outcome.warning)
+    summary.doubted += bool(outcome.warning)

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from ..errors import ContextError, FogError
-from .recipe import Recipe
+from .recipe import Outcome, Recipe
 from .workers import Workers, first_done
 
 CLUSTER_WAIT = 10  # seconds: for the scheduler, for its first worker, and for a dead one to be started again
@@ -119,7 +119,7 @@ class ClusterLost(FogError):
     """Every later pair would fail in the same way."""
 
 
-def _run_on_worker(recipe: Recipe, device: int | None, *job: Any) -> float:
+def _run_on_worker(recipe: Recipe, device: int | None, *job: Any) -> Outcome:
     from distributed import get_worker
 
     from ..gpu.renderer import Renderer

@@ -2,10 +2,12 @@
 
 Each line is a digest of one output's settings and of the state on disk of its two inputs and of itself. If
 any of them changes, or the line was never written, the digest is not found and the output is made again.
-A second line says whether that output is a picture or a factor map.
+A second line says whether that output is a picture or a factor map. A digest may carry a note, which holds
+what was learnt only from the picture itself.
 """
 
 import hashlib
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
@@ -20,6 +22,10 @@ NAME, LOCK_NAME = ".fogshade-done", ".fogshade-lock"
 # counts only where it is not at its default, so that a finished data set stays finished.
 _TAG = "0.1.0"
 _ALWAYS_SPELLED = {"Recipe": 3, "DepthFormat": 5, "Lens": 4, "Fog": 1, "Height": 2, "Sun": 3}
+
+# A record that begins without this line is from before depth was repaired by default.
+_REPAIRS = b"repairs"
+_LINE = re.compile(rb"(?:\(([!-~]*)\))?([0-9a-f]{32})")
 
 
 def spelled(value: Any) -> str:
@@ -64,15 +70,27 @@ def stamp(path: Path) -> tuple[int, ...] | None:
 class Journal:
     def __init__(self, folder: Path) -> None:
         self._folder, self._path = folder, folder / NAME
-        self._done = set(self._path.read_bytes().split()) if self._path.is_file() else set()
+        lines = self._path.read_bytes().split() if self._path.is_file() else []
+        self._is_begun = bool(lines)
+        self.predates_repair = self._is_begun and lines[0] != _REPAIRS
+        entries = (_LINE.fullmatch(line) for line in lines)
+        self._notes = {entry[2]: entry[1] or b"" for entry in entries if entry}
 
     def has(self, output: Path, origin: str) -> bool:
         """Whether `output` is as it was when it was made from `origin`, a text of settings and stamps."""
-        return self._digest(output, origin) in self._done
+        return self.note(output, origin) is not None
 
-    def add(self, output: Path, origin: str) -> None:
+    def note(self, output: Path, origin: str) -> str | None:
+        note = self._notes.get(self._digest(output, origin))
+        return None if note is None else note.decode()
+
+    def add(self, output: Path, origin: str, note: str = "") -> None:
+        """The note has no spaces."""
+        digest = self._digest(output, origin)
+        line = b"(%s)%s" % (note.encode(), digest) if note else digest
         with self._path.open("ab") as file:
-            file.write(b"\n" + self._digest(output, origin))  # a torn line spoils only itself
+            file.write((b"" if self._is_begun else _REPAIRS) + b"\n" + line)  # a torn line spoils only itself
+        self._is_begun = True
 
     def _digest(self, output: Path, origin: str) -> bytes:
         text = ascii((_TAG, output.relative_to(self._folder).as_posix(), stamp(output), origin))

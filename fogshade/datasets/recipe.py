@@ -1,50 +1,30 @@
 """What is done to one pair of files. A Recipe is a value, so it can travel to a cluster and be compared."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import checks
-from ..camera import Camera, Size
+from ..camera import Camera
+from ..checks import Vec3
 from ..errors import FogError
 from ..files.depth import DepthFormat
 from ..files.formats import format_for
-from ..files.images import read_picture, write_image, write_picture
+from ..files.images import write_image, write_picture
 from ..files.pixels import Meaning, linear_from_srgb
-from ..fog import MAX_SUN_BRIGHTNESS, Fog, needs
-from .pairing import Pair
+from ..fog import MAX_SUN_BRIGHTNESS, Fog, needing, needs
+from ..photographs.airlight import find_airlight
+from ..photographs.lens import Lens
+from ..photographs.masks import Label
+from ..photographs.reading import LENS_FLAGS, Inputs, Reader
 
 
-@dataclass(frozen=True)
-class Lens:
-    """The camera that took the pictures: `intrinsics` or `fov_y`. It looks along -z from (0, height, 0)."""
-
-    intrinsics: tuple[float, ...] | None = None  # fx, fy, cx, cy, in pixels
-    fov_y: float | None = None  # degrees
-    height: float = 0.0
-    pitch: float = 0.0  # degrees above level
-
-    def __post_init__(self) -> None:
-        if (self.intrinsics is None) == (self.fov_y is None):
-            raise FogError("a camera needs either --intrinsics FX,FY,CX,CY or --fov-y DEGREES.")
-        if self.intrinsics is not None and len(self.intrinsics) != 4:
-            raise FogError(f"intrinsics must be four numbers, FX,FY,CX,CY; got {self.intrinsics}.")
-        checks.number("camera height", self.height)
-        checks.number("camera pitch", self.pitch, -90, 90)
-        self.camera((1, 1))
-
-    def camera(self, size: Size) -> Camera:
-        pitch, eye = math.radians(self.pitch), np.array([0, self.height, 0])
-        target = eye + np.array([0, math.sin(pitch), -math.cos(pitch)])
-        posed = Camera.perspective(size, eye, target, 45 if self.fov_y is None else self.fov_y)
-        if self.intrinsics is None:
-            return posed
-        fx, fy, cx, cy = self.intrinsics
-        return Camera.from_intrinsics(size, fx, fy, cx, cy, view=posed.view)
+class Outcome(NamedTuple):
+    holes: float  # their share of the depth
+    warning: str
+    colors: dict[Path, Vec3]  # of each output's fog
 
 
 @dataclass(frozen=True)
@@ -52,39 +32,58 @@ class Recipe:
     depth: DepthFormat = field(default_factory=DepthFormat)
     lens: Lens | None = None
     factor: bool = False  # write the transmittance, not the picture
+    with_factor: bool = False  # write it beside the picture
+    auto_color: bool = False  # take each fog's colour from its picture
+    dataset: str | None = None
+    sky_label: Label | None = None
+
+    def __post_init__(self) -> None:
+        if self.factor and self.with_factor:
+            raise FogError(
+                "--factor writes only the transmittance, and --with-factor both: give one of them."
+            )
+        reader = self.reader
+        vars(self).update(dataset=reader.dataset, sky_label=reader.sky_label)
+
+    @property
+    def reader(self) -> Reader:
+        return Reader(self.depth, self.lens, self.dataset, self.sky_label)
 
     def check(self, fog: Fog) -> None:
         if fog.distance in ("window_z", "coord", "signed") and fog.mode != "off":
             raise FogError(f"a depth file gives no {fog.distance} distance. Use --distance planar or radial.")
-        if needs(fog, "ray") and not self.lens:
-            raise FogError(
-                "height, sun, radial and cylindrical fog need the camera that took the picture. "
-                "Pass --intrinsics FX,FY,CX,CY or --fov-y DEGREES."
-            )
+        if needs(fog, "ray") and not self.reader.may_have_lens:
+            raise FogError(f"{_needs_camera(fog)}. Pass {LENS_FLAGS}.")
 
-    def run(self, renderer: Any, pair: Pair, outputs: Mapping[Path, Fog]) -> float:
-        """Writes the pair in each fog. Returns the share of its depth that was holes."""
-        (color, meaning), (depth, holes) = read_picture(pair.color), self.depth.read(pair.depth)
-        height, width = color.shape[:2]
-        if depth.shape != (height, width):
-            raise FogError(
-                f"{pair.color} is {width}×{height} and {pair.depth} is {depth.shape[1]}×{depth.shape[0]}. "
-                "Depth must be registered to the picture, at the same size."
-            )
-        camera = self.lens.camera((width, height)) if self.lens else None
+    def factor_path(self, output: Path) -> Path | None:
+        return output.with_name(f"{output.stem}-factor.png") if self.with_factor else None
+
+    def run(self, renderer: Any, inputs: Inputs, outputs: Mapping[Path, Fog]) -> Outcome:
+        """Writes the photograph in each fog."""
+        color, depth, camera, meaning, holes, warning = self.reader.read(inputs)
+        airlight = find_airlight(color, depth, meaning.linear) if self.auto_color else None
+        colors = {}
         for path, fog in outputs.items():
-            if self.factor:
-                write_image(path, renderer.apply(color, depth, fog, camera, output="factor"))
-                continue
+            if needs(fog, "ray") and not camera:
+                raise FogError(f"{inputs.depth} has no camera file, and {_needs_camera(fog)}.")
             format = format_for(path)
             stays_light = format.meaning(format.stored_type(color.dtype)).linear
-            is_srgb_fog = meaning.linear and (fog.space == "linear" or not stays_light)
-            write_picture(
-                path,
-                _fogged(renderer, color, depth, _decoded(fog) if is_srgb_fog else fog, camera, meaning),
-                meaning,
-            )
-        return holes
+            is_color_light = meaning.linear and stays_light and fog.space != "linear"
+            if airlight:
+                own: Any = linear_from_srgb(airlight).clip(0, 1) if is_color_light else airlight
+                fog = replace(fog, color=own)
+            colors[path] = fog.color
+            if map_path := path if self.factor else self.factor_path(path):
+                write_image(map_path, renderer.apply(color, depth, fog, camera, output="factor"))
+            if not self.factor:
+                fog = _decoded(fog) if meaning.linear and not is_color_light else fog
+                write_picture(path, _fogged(renderer, color, depth, fog, camera, meaning), meaning)
+        return Outcome(holes, warning, colors)
+
+
+def _needs_camera(fog: Fog) -> str:
+    causes = (f"{fog.distance} distance" if name == "distance" else name for name in needing(fog, "ray"))
+    return f"fog with {' and '.join(causes)} needs the camera that took the picture"
 
 
 def _fogged(

@@ -14,6 +14,7 @@ from ..errors import FogError
 
 MAX_PIXELS = MAX_SIDE**2
 MAX_FILE_SIZE = 16 * MAX_PIXELS + (1 << 20)  # that many float RGBA pixels, and a header
+DPT_MAGIC = b"PIEH"
 EXR_MAGIC = b"\x76\x2f\x31\x01"
 
 # PFM, PGM and PPM: a few words, then the values.
@@ -48,6 +49,16 @@ def png(data: bytes) -> Decoded:
 
         orientation = PngImagePlugin.PngImageFile(io.BytesIO(data)).getexif().get(_ORIENTATION, 1)
     return Decoded(values, orientation=orientation)
+
+
+def palette_indices(data: bytes) -> np.ndarray | None:
+    """Of a PNG that has a palette. In a picture of labels they are the labels."""
+    from PIL import PngImagePlugin
+
+    if not data.startswith(b"\x89PNG") or data[25] != 3:  # the header's colour type
+        return None
+    check_size(*struct.unpack_from(">II", data, 16)[::-1])
+    return np.array(PngImagePlugin.PngImageFile(io.BytesIO(data)))
 
 
 def tiff(data: bytes) -> Decoded:
@@ -95,11 +106,19 @@ def npy(stream: Any) -> np.ndarray:
     version = np.lib.format.read_magic(stream)
     header = np.lib.format.read_array_header_1_0 if version == (1, 0) else np.lib.format.read_array_header_2_0
     shape, _, dtype = header(stream)
-    if dtype.kind not in "iuf":
+    if dtype.kind not in "iufb":
         raise FogError(f"the array must hold numbers; got {dtype}.")
     check_size(*shape)
     stream.seek(0)
-    return np.lib.format.read_array(stream, allow_pickle=False)
+    values = np.lib.format.read_array(stream, allow_pickle=False)
+    return values.view(np.uint8) if dtype.kind == "b" else values
+
+
+def dpt(data: bytes) -> np.ndarray:
+    """Sintel's depth: a mark, the width and height, then the floats."""
+    width, height = struct.unpack_from("<II", data, len(DPT_MAGIC))
+    check_size(height, width)
+    return np.frombuffer(data, "<f4", offset=12).reshape(height, width)
 
 
 def netpbm(data: bytes) -> Decoded:

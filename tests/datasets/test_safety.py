@@ -25,7 +25,7 @@ def _pairs(tmp_path, monkeypatch):
 
 
 def outputs():
-    return {path.name: path.read_bytes() for path in Path("out").glob("*.*") if path.name[0] != "."}
+    return {path.name: path.read_bytes() for path in Path("out").glob("[0-9]*")}
 
 
 @pytest.mark.parametrize("second", ["out", "out/thick"])

@@ -1,0 +1,100 @@
+"""The flags that say how a photograph's depth, sky and camera are read."""
+
+import argparse
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..errors import FogError
+from ..files.depth import DISTANCES, HOLES, DepthFormat, Holes
+from ..photographs.known import DATASETS
+from ..photographs.lens import Lens
+from ..photographs.reading import Reader
+from .fog_flags import flag, numbers
+
+BUFFERS = ("perspective", "reversed", "orthographic", "reversed_orthographic")
+_FATES = {
+    "repair": "repaired along the picture's edges; --holes far makes them sky",
+    "fill": "filled from their neighbours; --holes far makes them sky",
+    "far": "taken as sky",
+}
+
+
+def add_depth_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("depth").add_argument
+    add("--dataset", metavar="NAME", help=f"its encoding, pairing and cameras: {', '.join(DATASETS)}")
+    add("--depth-scale", type=float, metavar="S", help="for millimetres in an integer file: 0.001, or 1000")
+    add(
+        "--holes",
+        type=str.lower,
+        choices=HOLES,
+        default="repair",
+        help="repair them by the picture (default), fill them from their neighbours alone, or make them sky",
+    )
+    add("--depth-channel", metavar="NAME", help="the EXR channel or NPZ array that holds depth")
+    add("--disparity", type=numbers, metavar="FOCAL,BASELINE", help="the file holds disparity in pixels")
+    add(
+        "--inverse-depth",
+        type=numbers,
+        metavar="NEAR,FAR",
+        help="the file holds a model's output: its largest value is at NEAR, its smallest at FAR",
+    )
+    add("--depth-is", type=str.lower, choices=DISTANCES, help="the file holds this kind of distance")
+    add("--depth-buffer", choices=BUFFERS, metavar="KIND", help=f"the file holds one: {', '.join(BUFFERS)}")
+    add("--near", type=float, metavar="D", help="of the depth buffer")
+    add("--far", type=float, metavar="D", help="of the depth buffer; may be inf")
+    add("--sky", type=Path, metavar="MASK", help="a mask or a picture of labels, or a folder of them")
+    add("--sky-label", type=_label, metavar="LABEL", help="the sky's number in it, or its colour as R,G,B")
+
+    add = parser.add_argument_group("camera, for fog that depends on each pixel's ray").add_argument
+    add("--intrinsics", type=numbers, metavar="FX,FY,CX,CY", help="in pixels")
+    add("--fov-y", type=float, metavar="DEGREES", help="the vertical field of view, instead of intrinsics")
+    add("--camera-height", type=float, metavar="Y", help="above y = 0 (default 0)")
+    add("--camera-pitch", type=float, metavar="DEGREES", help="above level (default 0)")
+
+
+def chosen_reader(args: argparse.Namespace) -> Reader:
+    if not args.sky:
+        refuse(args, ["sky_label"], "without --sky")
+    return Reader(_depth_format(args), _lens(args), args.dataset, args.sky_label)
+
+
+def holes_note(fate: Holes, share: float) -> str:
+    return f"{100 * share:.3g}% of the depth is holes, {_FATES[fate]}." if share else ""
+
+
+def refuse(args: argparse.Namespace, names: Iterable[str], when: str) -> None:
+    for name in names:
+        if getattr(args, name) is not None:
+            raise FogError(f"{flag(name)} has no effect {when}.")
+
+
+def _label(text: str) -> tuple[float, ...]:
+    return tuple(int(part) if part.is_integer() else part for part in numbers(text))
+
+
+def _depth_format(args: argparse.Namespace) -> DepthFormat:
+    buffer = None
+    if not args.depth_buffer:
+        refuse(args, ("near", "far"), "without --depth-buffer")
+    elif args.near is None or args.far is None:
+        raise FogError("--depth-buffer needs --near and --far.")
+    else:
+        projection = "orthographic" if "orthographic" in args.depth_buffer else "perspective"
+        buffer = args.near, args.far, projection, "reversed" in args.depth_buffer
+    if args.disparity and len(args.disparity) not in (2, 3):
+        raise FogError(f"--disparity must be FOCAL,BASELINE or FOCAL,BASELINE,OFFSET; got {args.disparity}.")
+    return DepthFormat(
+        args.depth_scale,
+        args.holes,
+        args.depth_channel,
+        args.disparity,
+        buffer,
+        args.inverse_depth,
+        args.depth_is,
+    )
+
+
+def _lens(args: argparse.Namespace) -> Lens | None:
+    if all(value is None for value in (args.intrinsics, args.fov_y, args.camera_height, args.camera_pitch)):
+        return None
+    return Lens(args.intrinsics, args.fov_y, args.camera_height or 0.0, args.camera_pitch or 0.0)

@@ -1,0 +1,131 @@
+"""Smoothing and enlarging maps along the edges of a picture, which is called their guide."""
+
+import math
+
+import numpy as np
+from PIL import Image
+
+from ..files.pixels import as_integer, as_rgb, srgb_from_linear
+
+Shape = tuple[int, ...]  # rows, columns
+
+# Colour differences are summed over the three channels, in 8-bit levels.
+_DIFFERENCES = np.arange(3 * 255 + 1)
+_EDGE = 10  # a difference that weakens the tie between two neighbours by a factor e
+_TIES = np.exp(-_DIFFERENCES / _EDGE) + 1e-4  # never 0, so that something reaches every pixel
+_LIKENESS = (np.exp(-_DIFFERENCES / 12) + 1e-12).astype(np.float32)
+_STEP = 1.15  # neighbouring inverse depths that differ by this ratio belong to two surfaces
+
+
+def guide_of(color: np.ndarray, linear: bool) -> np.ndarray:
+    """Any picture as 8-bit sRGB."""
+    rgb = as_rgb(color)[..., :3]
+    return np.ascontiguousarray(as_integer(srgb_from_linear(rgb) if linear else rgb, np.uint8))
+
+
+def shape_within(shape: Shape, pixels: int) -> Shape:
+    """`shape` divided by the least whole number that leaves about that many pixels or fewer."""
+    step = math.ceil(math.sqrt(shape[0] * shape[1] / pixels))
+    return math.ceil(shape[0] / step), math.ceil(shape[1] / step)
+
+
+def resized(values: np.ndarray, shape: Shape) -> np.ndarray:
+    """A guide or a map, averaged where it shrinks and interpolated where it grows."""
+    values = values if values.ndim == 3 else values.astype(np.float32, copy=False)
+    if values.shape[:2] == shape:
+        return values
+    image = Image.fromarray(values)
+    method = Image.Resampling.BOX if shape[0] < len(values) else Image.Resampling.BILINEAR
+    return np.asarray(image.resize((shape[1], shape[0]), method))
+
+
+def nearest(values: np.ndarray, shape: Shape) -> np.ndarray:
+    rows, columns = (_centres(old, new).astype(np.intp) for old, new in zip(values.shape, shape, strict=True))
+    return values.take(columns, 1).take(rows, 0)
+
+
+def _centres(old: int, new: int) -> np.ndarray:
+    """Of `new` pixels, measured in `old` ones that span the same length."""
+    return ((np.arange(new) + 0.5) * (old / new)).astype(np.float32)
+
+
+def difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    apart = np.maximum(first, second) - np.minimum(first, second)
+    return apart[..., 0].astype(np.uint16) + apart[..., 1] + apart[..., 2]
+
+
+class Smoother:
+    """Spreads values about `reach` pixels over even colour, and hardly at all across an edge.
+
+    This is the fast global smoother of Min and others (2014): a tridiagonal solve along all rows, then one
+    along all columns, repeated with less reach to remove the streaks.
+    """
+
+    def __init__(self, guide: np.ndarray, reach: float, rounds: int) -> None:
+        from scipy.linalg.lapack import dpttrf
+
+        self._factors = []
+        ties = [_ties(guide), _ties(guide.swapaxes(0, 1))]
+        for done in range(rounds):
+            for each in ties:
+                links = each * -(reach**2 / 4**done)
+                diagonal = 1 - links[1:] - links[:-1]
+                self._factors.append(dpttrf(diagonal, links[1:-1], overwrite_d=True, overwrite_e=True)[:2])
+
+    def __call__(self, *maps: np.ndarray) -> np.ndarray:
+        from scipy.linalg.lapack import dpttrs
+
+        values = np.array(maps, np.float64)
+        for diagonal, links in self._factors:
+            solved, _ = dpttrs(diagonal, links, values.reshape(len(maps), -1).T, overwrite_b=True)
+            values = solved.T.reshape(values.shape).swapaxes(1, 2)
+        return values
+
+
+def _ties(guide: np.ndarray) -> np.ndarray:
+    """Before each pixel and after the last, with the rows laid end to end and not tied to each other."""
+    ties = np.zeros(guide.shape[0] * guide.shape[1] + 1)
+    ties[1:].reshape(guide.shape[:2])[:, :-1] = _TIES.take(difference(guide[:, 1:], guide[:, :-1]))
+    return ties
+
+
+def around(values: np.ndarray, choose: np.ufunc) -> np.ndarray:
+    """The least or greatest of each 3×3 neighbourhood."""
+    padded = np.pad(values, 1, "edge")
+    rows = choose(choose(padded[:-2], padded[1:-1]), padded[2:])
+    return choose(choose(rows[:, :-2], rows[:, 1:-1]), rows[:, 2:])
+
+
+def enlarged(
+    inverse: np.ndarray, small_guide: np.ndarray, guide: np.ndarray, wanted: np.ndarray | bool = True
+) -> np.ndarray:
+    """Inverse depth at the size of `guide`. Pixels that are not `wanted` are left rough.
+
+    Within a surface it is interpolated. Near a step, a pixel takes after those of its nine small neighbours
+    that have its colour (joint bilateral upsampling, Kopf and others 2007). Sky, which is 0, never mixes.
+    """
+    shape = guide.shape[:2]
+    if inverse.shape == shape:
+        return inverse.copy()
+    result = np.array(resized(inverse, shape))
+    steps = around(inverse, np.maximum) > _STEP * around(inverse, np.minimum)
+    places = np.flatnonzero(nearest(steps, shape) & wanted)
+    rows, columns = np.divmod(places, shape[1])
+    y, x = _centres(inverse.shape[0], shape[0])[rows], _centres(inverse.shape[1], shape[1])[columns]
+    stride = inverse.shape[1] + 2
+    corner = y.astype(np.intp) * stride + x.astype(np.intp)
+    values = np.pad(inverse, 1, "edge").ravel()
+    colors = np.pad(small_guide, ((1, 1), (1, 1), (0, 0)), "edge").reshape(-1, 3)
+    own = guide.reshape(-1, 3).take(places, 0)
+
+    total, weights, solid = np.zeros((3, len(places)), np.float32)
+    along_y, along_x = ([np.exp(-((at % 1 + 0.5 - n) ** 2)) for n in range(3)] for at in (y, x))
+    for down, across in np.ndindex(3, 3):
+        neighbour = corner + (down * stride + across)
+        value = values.take(neighbour)
+        weight = _LIKENESS.take(difference(colors.take(neighbour, 0), own)) * along_y[down] * along_x[across]
+        total += weight * value
+        weights += weight
+        solid += weight * (value > 0)
+    result.ravel()[places] = np.divide(total, solid, np.zeros_like(total), where=solid > weights / 2)
+    return result
