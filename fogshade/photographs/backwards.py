@@ -23,9 +23,15 @@ def check_direction(stored: np.ndarray, path: Path) -> str:
         )
     step = 1 + max(stored.shape) // 256
     rows = stored[::step, ::step]
+    negative = rows[rows < 0]
+    if len(np.unique(negative)) > max(10, rows.size / 100) and (rows > 0).any():  # one value would mark holes
+        raise MissingFlag(f"{path} has many negative values, {_LIKE}")
+    rows = rows[(rows > 0).any(axis=1)]  # a model's sky is 0, but so is a sensor's
+    if not rows.size:
+        return ""
     fifth = max(1, len(rows) // 5)
-    top, bottom = _typical(rows[:fifth]), _typical(rows[-fifth:])
-    if top > 1.5 * bottom:  # the ground is near, as it should be
+    top, bottom = (np.median(part[part > 0]) for part in (rows[:fifth], rows[-fifth:]))
+    if top / 1.5 > bottom:  # the ground is near, as it should be
         return ""
 
     low, high = np.fmin.reduce(stored, None), np.fmax.reduce(stored, None)
@@ -36,12 +42,6 @@ def check_direction(stored: np.ndarray, path: Path) -> str:
         raise MissingFlag(f"{path} runs from exactly 0 to 1, {_LIKE}")
     if is_normalised and np.mean(rows == high) < 0.01:  # more would be a saturated sky
         return f"{path} runs from exactly 0 to {high:,}, {_LIKE}"
-    if bottom > 1.5 * top:
+    if bottom / 1.5 > top:
         return f"{path} has its largest values at the bottom, where the ground is nearest, {_LIKE}"
     return ""
-
-
-def _typical(values: np.ndarray) -> float:
-    """NaN, if nothing was measured. A model's sky is 0, but so is a sensor's."""
-    measured = values[values > 0]
-    return float(np.median(measured)) if measured.size else np.nan

@@ -13,7 +13,7 @@ Shape = tuple[int, ...]  # rows, columns
 _DIFFERENCES = np.arange(3 * 255 + 1)
 _EDGE = 10  # a difference that weakens the tie between two neighbours by a factor e
 _TIES = np.exp(-_DIFFERENCES / _EDGE) + 1e-4  # never 0, so that something reaches every pixel
-_LIKENESS = (np.exp(-_DIFFERENCES / 12) + 1e-12).astype(np.float32)
+_LIKENESS = np.exp(-_DIFFERENCES / 12)  # float64, in which even the least is above 0
 _STEP = 1.15  # neighbouring inverse depths that differ by this ratio belong to two surfaces
 
 
@@ -118,7 +118,7 @@ def enlarged(
     colors = np.pad(small_guide, ((1, 1), (1, 1), (0, 0)), "edge").reshape(-1, 3)
     own = guide.reshape(-1, 3).take(places, 0)
 
-    total, weights, solid = np.zeros((3, len(places)), np.float32)
+    total, weights, solid = np.zeros((3, len(places)))
     along_y, along_x = ([np.exp(-((at % 1 + 0.5 - n) ** 2)) for n in range(3)] for at in (y, x))
     for down, across in np.ndindex(3, 3):
         neighbour = corner + (down * stride + across)

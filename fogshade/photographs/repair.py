@@ -20,7 +20,7 @@ _COARSE_PIXELS, _FINE_PIXELS = 40_000, 480_000
 _WIDE_REACH = 0.02  # of the picture's longer side
 _FINE_REACH = 4  # pixels of the fine grid: about what lies between a LiDAR's lines
 _FAINT = 1e-4  # where less than this share of the fine neighbourhood was measured, the wide one decides
-_OUTLIER = 0.4  # of the inverse depth around it
+_OUTLIER = (0.65, 0.35)  # of the inverse depth around it: among holes, and where few are
 _NEAREST = np.float32(1e-20)  # keeps sums of inverse depth finite
 _SKY = np.float32(np.inf)
 
@@ -142,7 +142,7 @@ def _least_credible(samples: _Samples) -> np.ndarray:
         # Trust falls steeply where holes are commoner than they are in the picture as a whole.
         trust = kept * np.minimum(cover / np.median(cover[samples.shares * kept > 0]), 1) ** 8
         surroundings = _Samples(*smooth(samples.sums * trust, samples.shares * trust)).means
-        floor = _OUTLIER * ndimage.minimum_filter(surroundings, window)
+        floor = np.interp(trust, (0, 0.05), _OUTLIER) * ndimage.minimum_filter(surroundings, window)
     beside_holes = ndimage.minimum_filter(samples.shares, window) < 0.999
     return (floor * beside_holes).astype(np.float32)
 

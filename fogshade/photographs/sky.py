@@ -33,7 +33,7 @@ def find_sky(guide: np.ndarray, inverse: np.ndarray, measured: np.ndarray) -> np
     for label in np.unique(regions[: 1 + len(regions) // 50]):  # rectifying may spoil the very first rows
         if label and sizes[label] >= least:
             region = regions == label
-            is_empty = measured[region].mean() < 0.05 * usual_cover
+            is_empty = measured[region].mean() < 0.02 * usual_cover
             if is_empty or _is_noise(inverse[region], measured[region], typical):
                 sky |= region
                 is_misread |= not is_empty

@@ -192,7 +192,11 @@ def test_a_two_process_cluster_gives_the_same_pictures_from_its_own_renderers(cl
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": "scratch"}
     with LocalCluster(n_workers=2, threads_per_worker=2, **options) as cluster, Client(cluster) as client:
         status, summary, _ = cli(*command, "--visibility", 50, "--scheduler", cluster.scheduler_address)
+        drawn = *command, "--visibility", "9..99", "--color", "auto"
+        cli(*drawn, "-o", "there", "--scheduler", cluster.scheduler_address)
         held = client.run(lambda dask_worker: len(getattr(dask_worker, "fogshade_renderers", ())))
     assert (status, summary) == (2, "out: 3 of 4 pairs fogged, 1 failed.\n")
     assert max(held.values()) == 1  # which worker gets which pair is up to the scheduler
+    cli(*drawn, "-o", "here")
+    assert Path("there/manifest.csv").read_bytes() == Path("here/manifest.csv").read_bytes()
     check(data, OUT, 50)

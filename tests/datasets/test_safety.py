@@ -71,7 +71,15 @@ def test_a_record_of_version_1_still_says_what_is_done():
     line = ascii(("0.1.0", "3.png", stamp("out/3.png"), origin))
     Path("out/.fogshade-done").write_text("\n" + hashlib.blake2b(line.encode(), digest_size=16).hexdigest())
     recipe = Recipe(DepthFormat(scale=0.5), Lens(fov_y=50.0))
-    assert fog_folders("rgb", "depth", "out", Fog.exp(0.1, height=Height(0.5)), recipe).skipped == 1
+    for skipped in (1, 12):  # and the rest are made as that one was
+        summary = fog_folders("rgb", "depth", "out", Fog.exp(0.1, height=Height(0.5)), recipe)
+        assert (summary.skipped, summary.holes_fate) == (skipped, "fill") and "delete" in summary.notes[0]
+    assert fog_folders("rgb", "depth", "out", FOG, recipe).holes_fate == "repair"
+
+
+def test_in_a_new_record_filling_is_not_taken_for_repair():
+    fog_folders("rgb", "depth", "out", FOG, Recipe(DepthFormat(holes="fill")))
+    assert fog_folders("rgb", "depth", "out", FOG).fogged == 12
 
 
 @pytest.fixture

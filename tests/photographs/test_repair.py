@@ -1,0 +1,156 @@
+"""Depth repair, against depth that is known."""
+
+import middlebury
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+from PIL import Image
+
+from fogshade import FogError
+from fogshade.depth import fill_holes
+from fogshade.photographs.airlight import find_airlight
+from fogshade.photographs.repair import repair_depth
+
+BLUE, WHITE = (130, 180, 240), (235, 235, 235)
+
+
+def street(scale=1, sky=BLUE):
+    """A road up to a horizon at row 60, a dark house at 30 m, and a white van at 9 m."""
+    rows = (np.arange(160 * scale)[:, None] + 0.5) / scale + np.zeros(320 * scale)
+    depth = np.where(rows > 60, 450 / np.maximum(rows - 55, 1), np.inf).astype(np.float32)
+    color = np.where(rows[..., None] > 60, (70, 70, 70), sky)
+    for (top, bottom, left, right), distance, paint in (
+        ((15, 70, 30, 110), 30, (110, 50, 40)),
+        ((66, 105, 200, 250), 9, (250, 250, 250)),
+    ):
+        place = np.s_[top * scale : bottom * scale, left * scale : right * scale]
+        depth[place], color[place] = distance, paint
+    return (color + np.random.default_rng(0).integers(-2, 3, color.shape)).astype(np.uint8), depth
+
+
+@pytest.mark.parametrize(("spoil", "limit"), [(middlebury.lidar, 1.1), (middlebury.stereo, 2)])
+def test_a_spoiled_real_scene_comes_back(spoil, limit):
+    color, truth = middlebury.motorcycle()
+    spoiled = spoil(truth, seed=11)
+    assert middlebury.error(fill_holes(spoiled), truth) > 1.8 * limit, "this case is too easy"
+    assert middlebury.error(repair_depth(color, spoiled), truth) <= limit
+
+
+@pytest.mark.parametrize("scale", [1, 4])  # the larger is worked on at a lower resolution
+@pytest.mark.parametrize("sky", [BLUE, WHITE])
+def test_a_lidar_s_sky_is_sky_and_its_other_holes_are_not(scale, sky):
+    color, truth = street(scale, sky)
+    returns = middlebury.lidar(np.where(np.isinf(truth), 0, truth))
+    returns[: 45 * scale] = 0  # it does not see the house's upper floors
+    returns[75 * scale : 95 * scale, 210 * scale : 240 * scale] = 0  # nor the van's shiny side
+    depth = repair_depth(color, returns)
+    assert np.mean(np.isinf(depth) != np.isinf(truth)) < 0.003  # less than one row along the outline
+    assert depth[25 * scale, 70 * scale] == pytest.approx(30, rel=0.1)
+    assert depth[85 * scale, 225 * scale] == pytest.approx(9, rel=0.05)
+
+
+def test_stereo_s_zeros_leave_the_near_road_and_its_noise_leaves_the_sky():
+    color, truth = street(2, WHITE)
+    random = np.random.default_rng(1)
+    noise = random.choice([0, np.inf, 40, 90, 300], truth.shape)
+    spoiled = np.where(np.isinf(truth), noise, truth).astype(np.float32)
+    spoiled[:, :30], spoiled[-20:], spoiled[:, :6] = 0, 0, np.inf
+    spoiled[-22:-20, 100:160] = 400
+    depth = repair_depth(color, spoiled)
+    assert depth[240:].max() < 8, "the road is at most 7 m away there"
+    assert np.isinf(depth[np.isinf(truth)]).mean() > 0.98
+
+
+@pytest.mark.parametrize("unit", [1, 1000])
+def test_a_white_wall_behind_a_border_of_holes_is_no_sky(unit):
+    color, truth = street(sky=WHITE)
+    room = np.where(np.isinf(truth), 6, truth / 15).astype(np.float32) * unit
+    room[:14] = room[:, :12] = 0
+    assert repair_depth(color, room).max() < 6.1 * unit
+
+
+def test_a_renderer_s_sky_stays_around_a_few_holes_even_at_night():
+    color, truth = street(sky=(5, 5, 12))
+    holed = truth.copy()
+    holed[20:30, 200:215] = holed[120:130, 50:60] = np.nan
+    depth = repair_depth(color, holed)
+    np.testing.assert_array_equal(np.isinf(depth), np.isinf(truth))
+    np.testing.assert_array_equal(depth[holed > 0], truth[holed > 0])
+
+
+def test_depth_without_holes_is_kept_whatever_the_picture_shows():
+    color, truth = street()
+    depth = np.where(np.isinf(truth), np.float32(70), truth)
+    depth[100, 100] = 1e4
+    np.testing.assert_array_equal(repair_depth(color, depth), depth, strict=True)
+
+
+def test_a_given_sky_is_the_only_sky():
+    color, truth = street()
+    mask = np.zeros(truth.shape, bool)
+    mask[:40, 150:] = True
+    depth = repair_depth(color, np.where(np.isinf(truth), 0, truth), mask)
+    np.testing.assert_array_equal(np.isinf(depth), mask)
+
+
+@pytest.mark.parametrize("size", [(107, 53), (80, 40)])
+def test_small_depth_is_enlarged_along_the_picture_s_edges(size):
+    color, truth = street()
+    small = np.array(Image.fromarray(truth).resize(size, Image.Resampling.NEAREST))
+    blocky = np.array(Image.fromarray(small).resize((320, 160), Image.Resampling.NEAREST))
+    wrong = [
+        np.mean(abs(np.exp(-d / 30) - np.exp(-truth / 30)) > 0.15)
+        for d in (repair_depth(color, small), blocky)
+    ]
+    assert wrong[0] < wrong[1] / 5
+
+
+def test_light_guides_as_its_srgb_does():
+    color, truth = street()
+    returns = middlebury.lidar(np.where(np.isinf(truth), 0, truth))
+    encoded = color / 255
+    light = np.where(encoded < 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+    np.testing.assert_array_equal(repair_depth(light, returns, linear=True), repair_depth(color, returns))
+
+
+@pytest.mark.filterwarnings("error")
+@given(
+    arrays(
+        np.float32,
+        array_shapes(min_dims=2, max_dims=2, max_side=19),
+        elements=st.sampled_from([0, -1, np.nan, np.inf, 2.0**-9, 1, 7, 2.0**100]),
+    ),
+    st.sampled_from([(), (3,), (4,)]),
+    st.integers(1, 3),
+    st.integers(0, 255),
+)
+def test_any_depth_comes_back_whole_and_no_nearer_than_it_was(depth, channels, scale, darkest):
+    assume((depth > 0).any())
+    shape = depth.shape[0] * scale, depth.shape[1] * scale
+    color = np.random.default_rng(0).integers(darkest, 256, (*shape, *channels), np.uint8)
+    repaired = repair_depth(color, depth)
+    assert repaired.shape == shape and repaired.dtype == np.float32
+    assert repaired.min() >= depth[depth > 0].min() * 0.9999  # float32 sums
+
+
+@pytest.mark.parametrize(
+    ("depth", "message"),
+    [
+        (np.ones((4, 4)), "same ratio"),
+        (np.zeros((4, 8)), "nothing to fill"),
+        (np.ones((4, 8), int), "floats"),
+    ],
+)
+def test_what_cannot_be_repaired_is_refused(depth, message):
+    with pytest.raises(FogError, match=message):
+        repair_depth(np.zeros((4, 8, 3), np.uint8), depth)
+
+
+@pytest.mark.parametrize("far", [np.inf, 200])
+def test_the_airlight_is_the_sky_s_colour_and_not_the_white_van_s(far):
+    color, truth = street()
+    color[66:105, 200:250], truth[66:105, 200:250] = 250, 5
+    found = find_airlight(color, np.minimum(truth, far))
+    np.testing.assert_allclose(np.multiply(found, 255), BLUE, atol=2)  # the picture's noise
