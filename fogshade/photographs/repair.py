@@ -20,7 +20,7 @@ _COARSE_PIXELS, _FINE_PIXELS = 40_000, 480_000
 _WIDE_REACH = 0.02  # of the picture's longer side
 _FINE_REACH = 4  # pixels of the fine grid: about what lies between a LiDAR's lines
 _FAINT = 1e-4  # where less than this share of the fine neighbourhood was measured, the wide one decides
-_OUTLIER = (0.65, 0.35)  # of the inverse depth around it: among holes, and where few are
+_OUTLIER, _OUTLIER_AMONG_HOLES = 0.35, 0.65  # of the inverse depth around it
 _NEAREST = np.float32(1e-20)  # keeps sums of inverse depth finite
 _SKY = np.float32(np.inf)
 
@@ -92,6 +92,7 @@ def _whole(guide: np.ndarray, depth: np.ndarray, given_sky: np.ndarray | None) -
         if given_sky is None
         else nearest(given_sky, fine)
     )
+    known[:, : _unmatched_columns(inverse, known)] = False
     known &= inverse >= nearest(_least_credible(measured.resized(coarse)), depth.shape)
 
     solid = known & (inverse > 0)
@@ -124,6 +125,20 @@ class _Samples(NamedTuple):
         return np.divide(self.sums, self.shares, np.zeros_like(self.sums), where=self.shares > 0)
 
 
+def _unmatched_columns(inverse: np.ndarray, known: np.ndarray) -> int:
+    """The width of the left edge that a stereo pair's other camera does not see, if it was read as far away.
+
+    It shows in the lowest third, where the rest of the picture is near.
+    """
+    low = np.s_[len(known) * 2 // 3 :: 1 + len(known) // 100]
+    inverse, known = inverse[low], known[low]
+    if not known.any():
+        return 0
+    wrong = (known & (inverse < np.median(inverse[known]) / 20)).sum(axis=0)
+    first_sound = int(np.argmax(known.sum(axis=0) > 2 * wrong))
+    return first_sound if wrong[:first_sound].any() and first_sound < known.shape[1] / 8 else 0
+
+
 def _least_credible(samples: _Samples) -> np.ndarray:
     """Stereo leaves specks and strips that are far too distant where it loses its match, beside holes.
 
@@ -135,6 +150,8 @@ def _least_credible(samples: _Samples) -> np.ndarray:
     reach = max(1, round(_WIDE_REACH * max(shape)))
     window = 2 * reach + 1
     smooth = Smoother(np.zeros((*shape, 3), np.uint8), reach / 2, 2)
+    is_dense = np.median(samples.shares[samples.shares > 0]) > 0.5
+    ratios = (_OUTLIER_AMONG_HOLES if is_dense else _OUTLIER), _OUTLIER  # a LiDAR's lone returns are sound
     floor = np.zeros(shape)
     for _ in range(3):  # each round uncovers the outliers that the last ones hid
         kept = samples.means >= floor
@@ -142,7 +159,7 @@ def _least_credible(samples: _Samples) -> np.ndarray:
         # Trust falls steeply where holes are commoner than they are in the picture as a whole.
         trust = kept * np.minimum(cover / np.median(cover[samples.shares * kept > 0]), 1) ** 8
         surroundings = _Samples(*smooth(samples.sums * trust, samples.shares * trust)).means
-        floor = np.interp(trust, (0, 0.05), _OUTLIER) * ndimage.minimum_filter(surroundings, window)
+        floor = np.interp(trust, (0, 0.05), ratios) * ndimage.minimum_filter(surroundings, window)
     beside_holes = ndimage.minimum_filter(samples.shares, window) < 0.999
     return (floor * beside_holes).astype(np.float32)
 

@@ -51,12 +51,13 @@ def test_a_lidar_s_sky_is_sky_and_its_other_holes_are_not(scale, sky):
     assert depth[85 * scale, 225 * scale] == pytest.approx(9, rel=0.05)
 
 
-def test_stereo_s_zeros_leave_the_near_road_and_its_noise_leaves_the_sky():
+@pytest.mark.parametrize("band", [6, 30, 50])
+def test_stereo_s_zeros_leave_the_near_road_and_its_noise_leaves_the_sky(band):
     color, truth = street(2, WHITE)
     random = np.random.default_rng(1)
     noise = random.choice([0, np.inf, 40, 90, 300], truth.shape)
     spoiled = np.where(np.isinf(truth), noise, truth).astype(np.float32)
-    spoiled[:, :30], spoiled[-20:], spoiled[:, :6] = 0, 0, np.inf
+    spoiled[:, :30], spoiled[-20:], spoiled[:, :band] = 0, 0, np.inf
     spoiled[-22:-20, 100:160] = 400
     depth = repair_depth(color, spoiled)
     assert depth[240:].max() < 8, "the road is at most 7 m away there"
