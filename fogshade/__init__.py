@@ -22,6 +22,8 @@ _HOMES = {
     "read_depth": "files.depth",
     "read_image": "files.images",
     "read_meshes": "files.meshes",
+    "read_photograph": "photographs.reading",
+    "repair_depth": "photographs.repair",
     "uniform_layout": "shading.exports",
     "variant": "shading.variants",
     "write_image": "files.images",
@@ -49,6 +51,8 @@ if TYPE_CHECKING:
     from .gpu.renderer import Renderer as Renderer
     from .mesh import Mesh as Mesh
     from .mesh import PixelBlock as PixelBlock
+    from .photographs.reading import read_photograph as read_photograph
+    from .photographs.repair import repair_depth as repair_depth
     from .porting import port as port
     from .shading.exports import uniform_layout as uniform_layout
     from .shading.variants import variant as variant
