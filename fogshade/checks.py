@@ -47,7 +47,7 @@ def choice(name: str, value: Any, known: Collection[str]) -> Any:
     return str(value)
 
 
-def _sequence(name: str, value: Any, lengths: tuple[int, ...], form: str) -> list[Any]:
+def sequence(name: str, value: Any, lengths: Collection[int], form: str) -> list[Any]:
     try:
         if not isinstance(value, str | bytes | dict | set) and len(value) in lengths:
             return list(value)
@@ -56,8 +56,8 @@ def _sequence(name: str, value: Any, lengths: tuple[int, ...], form: str) -> lis
     raise FogError(f"{name} must be {form}; got {brief(value)}.")
 
 
-def vector(name: str, value: Any) -> Vec3:
-    x, y, z = (number(name, part) for part in _sequence(name, value, (3,), "three numbers"))
+def vector(name: str, value: Any, low: float = -math.inf) -> Vec3:
+    x, y, z = (number(name, part, low) for part in sequence(name, value, (3,), "three numbers"))
     return x, y, z
 
 
@@ -72,7 +72,7 @@ def rgba(name: str, value: Any, high: float = 1.0) -> tuple[float, float, float,
     """A colour from three or four numbers, "#rrggbb" or "#rrggbbaa"."""
     if isinstance(value, str) and re.fullmatch(r"#([0-9a-fA-F]{2}){3,4}", value.strip()):
         value = [byte / 255 for byte in bytes.fromhex(value.strip()[1:])]
-    parts = [number(name, part) for part in _sequence(name, value, (3, 4), 'RGB, RGBA or "#rrggbb"')]
+    parts = [number(name, part) for part in sequence(name, value, (3, 4), 'RGB, RGBA or "#rrggbb"')]
     if min(parts) < 0 or max(parts) > high:
         advice = " For a colour in 0..255, divide by 255." if max(parts) > high else ""
         raise FogError(f"{name} must be from 0 to {high:g} in each channel; got {tuple(parts)}.{advice}")

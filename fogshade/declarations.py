@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import KW_ONLY, MISSING, dataclass
 from functools import cache
+from itertools import islice
 from reprlib import repr as brief
 from typing import Any, Literal, NamedTuple
 
@@ -21,6 +22,9 @@ from .errors import FogError
 Need = Literal["ray", "view", "sky", "glow"]
 Effect = Literal["factor", "color", "index"]  # what changes f changes the other two as well
 
+# float32 holds a place to 1e-7 of itself. Past this many times a feature's size, that would show in f.
+PRECISE = 100
+
 
 @dataclass(frozen=True)
 class Number:
@@ -32,6 +36,15 @@ class Number:
         if self.positive:
             return checks.positive(name, value)
         return checks.number(name, value, self.low, self.high)
+
+
+@dataclass(frozen=True)
+class Whole:
+    low: int
+    high: int
+
+    def checked(self, name: str, value: Any) -> int:
+        return checks.integer(name, value, self.low, self.high)
 
 
 @dataclass(frozen=True)
@@ -58,6 +71,61 @@ class Direction:
 
 
 @dataclass(frozen=True)
+class Vector:
+    low: float = -math.inf
+    parts: str = "X,Y,Z"
+
+    def checked(self, name: str, value: Any) -> Vec3:
+        return checks.vector(name, value, self.low)
+
+
+@dataclass(frozen=True)
+class Stops:
+    """Values at distances that never fall. Two at one distance make a step."""
+
+    name: str  # of a value
+    value: Number | Color
+    most: int
+
+    def checked(self, name: str, value: Any) -> tuple[tuple[float, Any], ...]:
+        pair = f"(distance, {self.name})"
+        stops: list[tuple[float, Any]] = []
+        for at, stop in enumerate(_counted(name, value, 2, self.most, f"{pair} pairs")):
+            distance, there = checks.sequence(f"{name}[{at}]", stop, (2,), f"a pair {pair}")
+            distance = checks.number(f"{name}[{at}] distance", distance)
+            if stops and distance < stops[-1][0]:
+                found = f"{name}[{at}] has {distance:g} after {stops[-1][0]:g}"
+                raise FogError(f"{name} must be in order of distance; {found}.")
+            stops.append((distance, self.value.checked(f"{name}[{at}] {self.name}", there)))
+        return tuple(stops)
+
+
+@dataclass(frozen=True)
+class Items:
+    """Several values with declared fields of their own."""
+
+    type: Any
+    most: int
+
+    def checked(self, name: str, value: Any) -> tuple[Any, ...]:
+        kind = f"fogshade.{self.type.__name__}"
+        items = _counted(name, () if value is None else value, 0, self.most, f"{kind}s")
+        for at, item in enumerate(items):
+            if not isinstance(item, self.type):
+                raise FogError(f"{name}[{at}] must be a {kind}; got {brief(item)}.")
+        return tuple(items)
+
+
+def _counted(name: str, value: Any, least: int, most: int, what: str) -> list[Any]:
+    if isinstance(value, Iterator):  # such as zip(distances, factors)
+        value = list(islice(value, most + 1))
+    form = f"a list of {f'{least} to' if least else 'at most'} {most} {what}"
+    if isinstance(value, list | tuple) and not least <= len(value) <= most:
+        raise FogError(f"{name} must be {form}; got {len(value)}.")
+    return checks.sequence(name, value, range(least, most + 1), form)
+
+
+@dataclass(frozen=True)
 class Part:
     """A value with declared fields of its own. Flags must give the first of them."""
 
@@ -69,7 +137,7 @@ class Part:
         return value
 
 
-Kind = Number | Choice | Color | Direction | Part
+Kind = Number | Whole | Choice | Color | Direction | Vector | Stops | Items | Part
 
 
 class Span(NamedTuple):
@@ -88,6 +156,13 @@ class View(NamedTuple):
     rows: tuple[Vec3, ...] = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))  # of world to eye space
     position: Vec3 = (0.0, 0.0, 0.0)  # in the world
     up: Vec3 = (0.0, 1.0, 0.0)  # its dot product with a point in eye space is that point's rise
+    right: Vec3 = (1.0, 0.0, 0.0)  # likewise, for world x
+    back: Vec3 = (0.0, 0.0, 1.0)  # and for world z
+    is_parallel: bool = False  # whether rays start on the eye plane, as an orthographic camera's do
+    datum: Vec3 = (0.0, 0.0, 0.0)  # the world point from which shaders measure places
+
+    def place(self, world: Vec3) -> Vec3:
+        return world[0] - self.datum[0], world[1] - self.datum[1], world[2] - self.datum[2]
 
     def direction(self, world: Vec3) -> Vec3:
         """In eye space, and of unit length."""
@@ -125,7 +200,9 @@ class About:
     # condition and count that the shaders name.
     switch: str | Callable[[Any], Mapping[str, int]] = ""
     tunable: bool = False  # with the switch on, the default value still does nothing
-    needs: Collection[Need] | Mapping[str, Collection[Need]] = ()  # while it is set; or for each choice
+    # While it is set; or for each choice; or from its value.
+    needs: Collection[Need] | Mapping[str, Collection[Need]] | Callable[[Any], Collection[Need]] = ()
+    always_saved: bool = True  # or else JSON leaves it out at its default, which older releases can read
     probe: Any = None  # a value that shows in the scenes of `verify`
 
 
@@ -165,7 +242,9 @@ class Field:
         needs = self.about.needs
         if isinstance(needs, dict):
             return needs.get(value, ())
-        return needs if value != self.default else ()  # type: ignore[return-value]
+        if value == self.default:
+            return ()
+        return needs(value) if callable(needs) else needs  # type: ignore[return-value]
 
 
 @cache
@@ -199,12 +278,23 @@ def from_members(kind: Any, members: Any) -> Any:
     for name, field in fields.items():
         if field.default is MISSING and name not in members:
             raise FogError(f"{label} needs {name}.")
-    return kind(**{name: _from_json(fields[name].about.kind, value) for name, value in members.items()})
+    return kind(**{name: from_plain(fields[name], value) for name, value in members.items()})
 
 
-def _from_json(kind: Kind, value: Any) -> Any:
+def from_plain(field: Field, value: Any) -> Any:
+    """A field's value from the lists and objects of JSON."""
+    kind = field.about.kind
+    if isinstance(kind, Items) and isinstance(value, list):
+        return [_item(f"{field.name}[{at}]", kind, members) for at, members in enumerate(value)]
     if isinstance(kind, Part) and value is not None:
         return from_members(kind.type, value)
     if isinstance(kind, Choice) and isinstance(value, str):
         return kind.aliases.get(value, value)
     return value
+
+
+def _item(name: str, kind: Items, members: Any) -> Any:
+    try:
+        return from_members(kind.type, members)
+    except FogError as error:
+        raise FogError(f"{name}: {error}") from None

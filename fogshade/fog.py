@@ -2,31 +2,38 @@
 
 import json
 import math
-from dataclasses import MISSING, asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from reprlib import repr as brief
 from typing import Any, Literal, get_args
 
 from . import checks
+from .atmosphere import MAX_SUN_BRIGHTNESS as MAX_SUN_BRIGHTNESS
+from .atmosphere import Height as Height
+from .atmosphere import Sun as Sun
 from .checks import Vec3
 from .declarations import (
     About,
     Choice,
     Color,
-    Direction,
+    Items,
     Need,
     Number,
     Part,
     Span,
+    Stops,
     Uniform,
-    View,
+    Vector,
     check_fields,
     declare,
     declared,
     from_members,
 )
 from .errors import FogError
+from .lamps import LAMP_UNIFORMS, MAX_LAMPS, Lamp
+from .patches import PATCH_UNIFORMS, Patches, patch_switches
+from .volumes import MAX_VOLUMES, VOLUME_UNIFORMS, Volume, volume_switches
 
-Mode = Literal["off", "linear", "exp", "exp2", "smoothstep"]
+Mode = Literal["off", "linear", "exp", "exp2", "smoothstep", "table"]
 Hint = Literal["nicest", "fastest"]
 Distance = Literal["planar", "radial", "cylindrical", "signed", "coord", "window_z", "clip_w"]
 Space = Literal["encoded", "linear"]
@@ -40,88 +47,11 @@ BLENDS: tuple[Blend, ...] = get_args(Blend)
 
 JSON_VERSION = 1
 MAX_JSON_SIZE = 1 << 20  # a fog takes about 400 bytes
-MAX_SUN_BRIGHTNESS = 16.0  # room for HDR, while a colour in 0..255 is still caught
-
+MAX_TABLE_POINTS = 64
+MAX_GRADIENT_STOPS = 8
 
 _EXPONENTIAL, _RAMPS = ("exp", "exp2"), ("linear", "smoothstep")
-# float32 places a height to 1e-7 of itself. Past this many scale heights, that would show in f.
-_HIGH = 100
-
-
-@dataclass(frozen=True)
-class Height:
-    """Air that thins by exp(-falloff * (y - base)), with y the world's up axis."""
-
-    falloff: float = declare(
-        MISSING,
-        About(
-            Number(low=0),
-            "The air thins by exp(-falloff (y - base)).",
-            span=Span(0, 100, "1 / size", logarithmic=True),
-            suggested=3,
-            uniforms=(Uniform("float", "per scene unit"),),
-        ),
-    )
-    base: float = declare(
-        0.0,
-        About(
-            Number(),
-            "The height at which the air has the fog's own density.",
-            span=Span(-1, 1, "level"),
-            suggested=0,
-        ),
-    )
-
-    def __post_init__(self) -> None:
-        check_fields(self, "height ")
-
-    def datum(self, view: View) -> float:
-        """The world y from which shaders measure the eye and the base: 0, unless both are far from it."""
-        is_high = min(abs(self.base), abs(view.position[1])) * self.falloff > _HIGH
-        return self.base if is_high else 0.0
-
-
-@dataclass(frozen=True)
-class Sun:
-    """Adds color * max(dot(ray, direction), 0) ** exponent to the fog colour."""
-
-    direction: Vec3 = declare(
-        MISSING,
-        About(
-            Direction(),
-            "Toward the sun, in world space.",
-            suggested=(0.3, 0.2, -1),
-            uniforms=(
-                Uniform(
-                    "vec3",
-                    "toward the sun, in eye space, of unit length",
-                    value=lambda direction, view: view.direction(direction),
-                    follows_camera=True,
-                ),
-            ),
-        ),
-    )
-    color: Vec3 = declare(
-        MISSING,
-        About(
-            Color(MAX_SUN_BRIGHTNESS),
-            "This colour is added to the fog's, toward the sun.",
-            suggested=(0.5, 0.4, 0.25),
-            uniforms=(Uniform("vec3"),),
-        ),
-    )
-    exponent: float = declare(
-        8.0,
-        About(
-            Number(positive=True),
-            "The larger, the tighter the glow.",
-            span=Span(1, 500, logarithmic=True),
-            uniforms=(Uniform("float"),),
-        ),
-    )
-
-    def __post_init__(self) -> None:
-        check_fields(self, "sun ")
+_PLACED: tuple[Need, ...] = ("ray", "view", "sky")  # what a thing with a place in the world needs
 
 
 @dataclass(frozen=True)
@@ -273,7 +203,7 @@ class Fog:
                 ),
             ),
             switch="FOG_HAS_HEIGHT",
-            needs=("ray", "view", "sky"),
+            needs=_PLACED,
             probe=Height(0.3, 0.5),
         ),
     )
@@ -284,7 +214,7 @@ class Fog:
             "A glow in the fog, toward the sun.",
             affects="color",
             switch="FOG_HAS_SUN",
-            needs=("ray", "view", "sky", "glow"),
+            needs=(*_PLACED, "glow"),
             probe=Sun((0.2, 0.1, -1), (0.5, 0.3, 0.1)),
         ),
     )
@@ -301,9 +231,96 @@ class Fog:
             probe=(1, 0.9, 0.2),
         ),
     )
+    table: tuple[tuple[float, float], ...] | None = declare(
+        None,
+        About(
+            Stops("f", Number(0, 1), MAX_TABLE_POINTS),
+            "Points of the curve, joined by straight lines and flat beyond the ends.",
+            modes=("table",),
+            uniforms=(Uniform("vec2", "distance, f", count="FOG_POINT_COUNT"),),
+            switch=lambda table: {"FOG_POINT_COUNT": len(table or ())},
+            probe=((3, 1), (8, 0.5), (15, 0.45), (25, 0)),
+            always_saved=False,
+        ),
+    )
+    extinction: Vec3 = declare(
+        (1.0, 1.0, 1.0),
+        About(
+            Vector(0, "R,G,B"),
+            "Each channel keeps f to this power. Water takes red first.",
+            affects="color",
+            span=Span(0, 4),
+            uniforms=(Uniform("vec3", "each channel keeps f to this power"),),
+            switch="FOG_HAS_EXTINCTION",
+            probe=(2.5, 1, 0.5),
+            always_saved=False,
+        ),
+    )
+    gradient: tuple[tuple[float, Vec3], ...] | None = declare(
+        None,
+        About(
+            Stops("color", Color(), MAX_GRADIENT_STOPS),
+            "The fog's colour at each distance, in place of color.",
+            affects="color",
+            uniforms=(
+                Uniform(
+                    "vec4",
+                    "r, g, b; distance",
+                    value=lambda stops, _: [(*color, distance) for distance, color in stops],
+                    count="FOG_STOP_COUNT",
+                ),
+            ),
+            switch=lambda stops: {"FOG_STOP_COUNT": len(stops or ())},
+            needs=("sky", "glow"),
+            probe=((2, (0.9, 0.6, 0.3)), (12, (0.5, 0.3, 0.6)), (30, (0.1, 0.2, 0.5))),
+            always_saved=False,
+        ),
+    )
+    patches: Patches | None = declare(
+        None,
+        About(
+            Part(Patches),
+            "Banks of mist, which can drift.",
+            uniforms=PATCH_UNIFORMS,
+            switch=patch_switches,
+            needs=_PLACED,
+            probe=Patches(6, 0.9, 1, (1, 0, 2)),
+            always_saved=False,
+        ),
+    )
+    volumes: tuple[Volume, ...] = declare(
+        (),
+        About(
+            Items(Volume, MAX_VOLUMES),
+            "Ellipsoids and boxes of fog.",
+            uniforms=VOLUME_UNIFORMS,
+            switch=volume_switches,
+            needs=lambda volumes: (*_PLACED, "glow") if any(one.color for one in volumes) else _PLACED,
+            probe=(
+                Volume("ellipsoid", (-1, 1, -4), (3, 2, 3), 0.5, (0.9, 0.8, 0.3)),
+                Volume("box", (4, 1, -9), (3, 2, 4), 0.3, yaw=30),
+            ),
+            always_saved=False,
+        ),
+    )
+    lamps: tuple[Lamp, ...] = declare(
+        (),
+        About(
+            Items(Lamp, MAX_LAMPS),
+            "Lights that make the fog around them glow.",
+            affects="color",
+            uniforms=LAMP_UNIFORMS,
+            switch=lambda lamps: {"FOG_LAMP_COUNT": len(lamps)},
+            needs=(*_PLACED, "glow"),
+            probe=(Lamp((2, 2, -5), (3, 2, 1), 0.5),),
+            always_saved=False,
+        ),
+    )
 
     def __post_init__(self) -> None:
         check_fields(self)
+        if self.mode == "table" and self.table is None:
+            raise FogError(f"table mode needs a table of 2 to {MAX_TABLE_POINTS} (distance, f) pairs.")
 
     @classmethod
     def linear(cls, start: float, end: float, **fields: Any) -> "Fog":
@@ -320,6 +337,11 @@ class Fog:
     @classmethod
     def exp2(cls, density: float, **fields: Any) -> "Fog":
         return cls("exp2", density, **fields)
+
+    @classmethod
+    def from_table(cls, points: Any, **fields: Any) -> "Fog":
+        """The fog whose curve joins these (distance, f) pairs."""
+        return cls("table", table=points, **fields)
 
     @classmethod
     def from_visibility(
@@ -345,13 +367,23 @@ class Fog:
         modes = FIELDS[field].about.modes
         return self.mode == "off" if modes is None else self.mode not in modes
 
+    @property
+    def far_color(self) -> Vec3:
+        """The fog's colour at the horizon, which is the default background."""
+        if self.gradient is None or self.mode == "off":
+            return self.color
+        return self.gradient[0 if self.distance == "signed" else -1][1]
+
     def __repr__(self) -> str:
         """Python that rebuilds this fog, leaving out the defaults."""
         shown = (f for f in fields(self) if f.name == "mode" or getattr(self, f.name) != f.default)
         return f"Fog({', '.join(f'{f.name}={getattr(self, f.name)!r}' for f in shown)})"
 
     def to_json(self) -> str:
-        members = {"version": JSON_VERSION, **asdict(self)}
+        members: dict[str, Any] = {"version": JSON_VERSION}
+        for name, value in asdict(self).items():
+            if FIELDS[name].about.always_saved or value != FIELDS[name].default:
+                members[name] = value
         return "{\n" + ",\n".join(f'  "{key}": {json.dumps(value)}' for key, value in members.items()) + "\n}"
 
     @classmethod

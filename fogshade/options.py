@@ -35,6 +35,7 @@ class Options:
     dtype: Any = None  # "uint8" or "float32"; the maps are always float32
     samples: int = 1  # for colour; a map holds the value at each pixel's centre
     output: Output = "color"
+    dither: bool = False  # for 8-bit colour; nothing else has bands
 
     def __post_init__(self) -> None:
         colored = checks.choice("output", self.output, OUTPUTS) == "color"
@@ -49,6 +50,7 @@ class Options:
             dtype=_dtype(self.dtype) if colored else _FLOAT,
             samples=max(samples, 1) if colored else 1,
         )
+        vars(self)["dither"] = bool(self.dither) and self.dtype == _BYTE
         if self.samples.bit_count() > 1:
             raise FogError(f"samples must be a power of two, such as 1, 2 or 4; got {self.samples}.")
 
@@ -58,11 +60,11 @@ class Options:
     def sky_color(self, fog: Fog) -> Vec3 | None:
         """The colour to fog as a ray to infinity, or None where the picture is simply cleared."""
         if self.sky is None and self.background is None and needs(fog, "glow"):
-            return fog.color  # without a glow, this colour would be fogged into itself
+            return fog.far_color  # without a glow, this colour would be fogged into itself
         return self.sky
 
     def clear_color(self, fog: Fog) -> tuple[float, ...]:
-        return self.background or (*fog.color, 1.0)
+        return self.background or (*fog.far_color, 1.0)
 
     @property
     def is_see_through(self) -> bool:

@@ -2,6 +2,7 @@
 
 import io
 import math
+import textwrap
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
@@ -16,20 +17,48 @@ from .fog import CURVE_FIELDS, Fog
 
 SUFFIXES = (".png", ".svg", ".pdf")
 MAX_CURVES = 10  # as many as have colours of their own
+_LEGEND_WIDTH = 80  # characters
 _FAINT = 0.01  # a plot runs until this much of an exponential curve is left
 
 
 def curve(fog: Fog, distances: np.ndarray, eye_height: float = 0.0) -> np.ndarray:
-    """f at each distance; for height fog, along a level ray."""
+    """f at each distance; where it matters, along a level ray from (0, eye_height, 0) down -z."""
+    ahead, view = _level_ray(distances, eye_height)
+    return reference.factor_at(replace(fog, distance="coord"), ahead, distances, view)
+
+
+def _level_ray(distances: np.ndarray, eye_height: float) -> tuple[np.ndarray, np.ndarray]:
+    """Its points in eye space, and the view."""
     view = np.eye(4)
     view[1, 3] = -eye_height
-    ahead = np.multiply.outer(distances, (0, 0, -1))
-    return reference.factor_at(replace(fog, distance="coord"), ahead, distances, view)
+    return np.multiply.outer(distances, (0, 0, -1)), view
+
+
+def _strip(fog: Fog, distances: np.ndarray, f: np.ndarray, eye_height: float) -> np.ndarray:
+    """A white and a black surface at each distance."""
+    surfaces = np.array([1.0, 0.0])[:, None, None] * np.ones((len(f), 3))
+    fog = replace(fog, distance="coord", hint="nicest", sun=None)
+    return reference.blend(fog, surfaces, f, *_level_ray(distances, eye_height), supplied=distances).clip(
+        0, 1
+    )
+
+
+def is_placed(fog: Fog) -> bool:
+    """Whether its plot depends on where the ray runs."""
+    return bool(fog.height or fog.patches or fog.volumes or fog.lamps)
 
 
 def reach(fog: Fog, eye_height: float = 0.0) -> float:
     """A distance by which the whole shape of the curve has shown itself, or 0 if it is flat."""
-    if fog.mode in ("linear", "smoothstep"):
+    marks = [distance for distance, _ in fog.gradient or ()] + [-lamp.position[2] for lamp in fog.lamps]
+    marks += [max(volume.size[::2]) - volume.center[2] for volume in fog.volumes]
+    return min(max([_air_reach(fog, eye_height), *(1.15 * mark for mark in marks)]), checks.FLOAT32_MAX)
+
+
+def _air_reach(fog: Fog, eye_height: float) -> float:
+    if fog.mode == "table" and fog.table:
+        length = 1.15 * max(abs(distance) for distance, _ in fog.table)
+    elif fog.mode in ("linear", "smoothstep"):
         length = 1.15 * max(abs(fog.start), abs(fog.end))
     elif fog.mode != "off" and fog.density:
         length = Fog.from_visibility(1, _FAINT, mode=fog.mode).density / fog.density
@@ -37,7 +66,7 @@ def reach(fog: Fog, eye_height: float = 0.0) -> float:
         return 0.0
     if fog.height:
         length *= math.exp(np.clip(fog.height.falloff * (eye_height - fog.height.base), -40, 40))
-    return min(fog.offset + length, checks.FLOAT32_MAX)
+    return fog.offset + length
 
 
 def describe(fog: Fog) -> str:
@@ -46,9 +75,14 @@ def describe(fog: Fog) -> str:
         *CURVE_FIELDS[fog.mode],
         *(n for n in ("offset", "max_opacity") if getattr(fog, n) != getattr(Fog, n)),
     ]
-    parts = [f"{name} {getattr(fog, name):.4g}" for name in names]
+    parts = [f"{name} {getattr(fog, name):.4g}" for name in names if name != "table"]
     if fog.height:
         parts.append(f"height falloff {fog.height.falloff:.4g}")
+    if fog.patches:
+        parts.append(f"patches size {fog.patches.size:.4g}")
+    if fog.extinction != Fog.extinction:
+        parts.append("extinction {:.3g} {:.3g} {:.3g}".format(*fog.extinction))
+    parts += [name for name in ("gradient", "volumes", "lamps") if getattr(fog, name)]
     return ", ".join([fog.mode, *parts])
 
 
@@ -78,21 +112,21 @@ def write_plot(
     for fog, strip in zip(fogs.values(), strips, strict=True):
         f = curve(fog, distances, eye_height)
         lines += top.plot(distances, f, linewidth=2.2)
-        surfaces = reference.blend(fog, np.array([1.0, 0.0])[:, None, None] * np.ones((len(f), 3)), f)
-        strip.imshow(
-            surfaces.clip(0, 1), aspect="auto", interpolation="nearest", extent=(*distances[[0, -1]], 0, 1)
-        )
+        if fog.extinction != Fog.extinction:
+            for power, channel in zip(fog.extinction, ("red", "green", "blue"), strict=True):
+                top.plot(distances, f**power, color=channel, linewidth=1, linestyle="--")
+        surfaces = _strip(fog, distances, f, eye_height)
+        strip.imshow(surfaces, aspect="auto", interpolation="nearest", extent=(*distances[[0, -1]], 0, 1))
         strip.set_yticks([])
         strip.spines[:].set(color=lines[-1].get_color(), linewidth=1.8)
     top.set(ylim=(-0.02, 1.02), ylabel="f: the share of the surface colour left")
     top.spines[["top", "right"]].set_visible(False)
     top.grid(alpha=0.25)
     # A file's name may hold bytes that are not text, and dollars that are not maths.
-    labels = [label.encode(errors="replace").decode().replace("$", r"\$") for label in fogs]
+    labels = [label.encode(errors="replace").decode() for label in fogs]
+    labels = [textwrap.fill(label, _LEGEND_WIDTH).replace("$", r"\$") for label in labels]
     top.legend(lines, labels, frameon=False)
-    level = (
-        f", along a level ray at height {eye_height:g}" if any(fog.height for fog in fogs.values()) else ""
-    )
+    level = f", along a level ray at height {eye_height:g}" if any(map(is_placed, fogs.values())) else ""
     strips[-1].set_xlabel(f"{' or '.join(sorted(kinds))} distance{level}")
     stream = io.BytesIO()
     with warnings.catch_warnings():

@@ -24,4 +24,5 @@ fogs = st.builds(
     height=st.none() | st.builds(Height, st.just(0) | st.floats(0.01, 1), st.floats(-3, 3)),
     sun=st.none() | st.builds(Sun, directions, colors, st.floats(1, 30)),
     cue_color=st.none() | colors,
+    table=st.just(((1, 1), (12, 0.4), (35, 0.1))),
 )

@@ -23,6 +23,10 @@ PLAIN = replace(probe_fog("exp", "nicest", "planar"), density=0.08)
 SWITCHED = [field for field in FIELDS.values() if field.about.switch]
 
 
+def probed(field):
+    return replace(PLAIN, mode="table" if field.name == "table" else "exp", **{field.name: field.about.probe})
+
+
 @pytest.mark.parametrize("name", FIELDS)
 def test_each_field_has_its_row_in_the_manual(name):
     assert re.search(rf"(?m)^\| [^|]*`{name}`[^|]* \|", MANUAL)
@@ -53,7 +57,7 @@ def test_an_unknown_mode_is_no_other_mode():
 @pytest.mark.parametrize("field", SWITCHED, ids=lambda field: field.name)
 def test_each_feature_shows_in_the_shader_and_in_the_twin_as_it_is_declared(field, renderer):
     assert field.about.probe is not None, "verify would never try it"
-    fog = replace(PLAIN, **{field.name: field.about.probe})
+    fog = probed(field)
     for draw in (renderer.render, reference.render):
         changed = [
             np.abs(
@@ -72,7 +76,7 @@ def test_each_feature_shows_in_the_shader_and_in_the_twin_as_it_is_declared(fiel
 
 @pytest.mark.parametrize("field", SWITCHED, ids=lambda field: field.name)
 def test_each_feature_declares_what_it_needs(field):
-    fog, needed = replace(PLAIN, **{field.name: field.about.probe}), field.needs(field.about.probe)
+    fog, needed = probed(field), field.needs(field.about.probe)
     eye = np.array([(x, x + 0.1, -1) for x in (-0.4, 0, 0.1, 0.4)]) * 9
 
     def seen(eye, view):

@@ -9,7 +9,8 @@ from ..exporting.targets import TARGETS, export
 from ..files.disk import check_not_input, write_bytes
 from ..fog import BLENDS
 from ..shading.exports import DEPTH_BUFFERS
-from .fog_flags import add_fog_flags, numbers, open_fog
+from .flag_values import numbers
+from .fog_flags import add_fog_flags, open_fog
 
 _STAGE_SUFFIXES = {".vert": "vertex", ".frag": "fragment"}
 
@@ -21,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("shaders").add_argument
     add("--prefix", default="", metavar="NAME", help="goes before every name that the shader defines")
     add("--switchable", action="store_true", help="choose mode and distance at run time")
+    add("--dither", action="store_true", help="adds fog_dither, which removes the bands of 8-bit colour")
     add("--complete", action="store_true", help="a whole vertex and fragment pair")
     add(
         "--stage", choices=STAGES, help="one file of a complete GLSL pair; default: by FILE.vert or FILE.frag"
@@ -36,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--view",
         type=_matrix,
         metavar="M",
-        help="16 numbers, row by row: for height, sun and cylindrical fog",
+        help="16 numbers, row by row: for fog that follows the camera",
     )
     add(
         "--uniform",
@@ -60,6 +62,7 @@ def run(args: argparse.Namespace) -> int:
         complete=args.complete,
         stage=args.stage or (_STAGE_SUFFIXES.get(suffix) if args.complete else None),
         blend=args.blend,
+        dither=args.dither,
         view=args.view,
         depth=args.depth,
         unresolved=unresolved | uniforms,

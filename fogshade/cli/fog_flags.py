@@ -8,28 +8,30 @@ from dataclasses import MISSING, replace
 from pathlib import Path
 from typing import Any
 
-from ..declarations import Choice, Color, Direction, Effect, Field, Number, Part, leaves
+from ..declarations import (
+    Choice,
+    Color,
+    Direction,
+    Effect,
+    Field,
+    Items,
+    Part,
+    Stops,
+    Vector,
+    declared,
+    from_plain,
+    leaves,
+)
 from ..errors import FogError
-from ..exporting.commands import flag
+from ..exporting.commands import flag, spelled
 from ..files.disk import read_whole, reading
 from ..fog import FIELDS, MAX_JSON_SIZE, MODES, Fog
+from .flag_values import numbers as numbers
+from .flag_values import reader
 
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')  # no source file begins so
 
 FogReader = Callable[[Path], tuple[Fog, dict[str, str]]]
-
-
-def numbers(text: str) -> tuple[float, ...]:
-    try:
-        return tuple(float(part) for part in re.split(r"[,\s]+", text.strip("()[] ")))
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"expected numbers with commas between them; got {text!r}") from None
-
-
-def color(text: str) -> str | tuple[float, ...]:
-    if re.fullmatch(r"[0-9a-fA-F]{6}", text):
-        return f"#{text}"
-    return text if text.lstrip().startswith("#") else numbers(text)
 
 
 def add_fog_flags(parser: argparse.ArgumentParser, several: bool = False) -> None:
@@ -48,16 +50,21 @@ def add_fog_flags(parser: argparse.ArgumentParser, several: bool = False) -> Non
 
 
 def _parsing(field: Field) -> dict[str, Any]:
-    match field.about.kind:
-        case Number():
-            return {"type": float, "metavar": "N"}
+    kind = field.about.kind
+    match kind:
         case Choice(options):
-            return {"type": str.lower, "choices": options, "metavar": field.name.upper()}
+            more: dict[str, Any] = {"choices": options, "metavar": field.name.upper()}
         case Color():
-            return {"type": color, "metavar": "COLOR"}
-        case Direction():
-            return {"type": numbers, "metavar": "X,Y,Z"}
-    raise TypeError(f"no flag can spell {field.path}")
+            more = {"metavar": "COLOR"}
+        case Direction() | Vector():
+            more = {"metavar": kind.parts if isinstance(kind, Vector) else "X,Y,Z"}
+        case Stops():
+            more = {"metavar": f"'D:{kind.name.upper()} ...'"}
+        case Items():
+            more = {"metavar": "'NAME=VALUE ...'", "action": "extend"}
+        case _:
+            more = {"metavar": "N"}
+    return {"type": reader(kind), **more}
 
 
 def _help(field: Field) -> str:
@@ -67,6 +74,11 @@ def _help(field: Field) -> str:
         sentences.append(f"One of {', '.join(kind.options)}.")
     if isinstance(kind, Color):
         sentences.append("As '#8899aa', or R,G,B in 0..1.")
+    if isinstance(kind, Stops):
+        sentences.append(f"Up to {kind.most}, as '{spelled(kind, field.about.probe[:2])}'.")
+    if isinstance(kind, Items):
+        sentences.append(f"Once for each, as '{spelled(kind, field.about.probe[0])}'; or none.")
+        sentences.append(f"The fields are {', '.join(declared(kind.type))}.")
     if modes and modes != MODES:
         sentences.append(f"For {' and '.join(modes)}.")
     return " ".join(sentences).replace("%", "%%")
@@ -109,10 +121,16 @@ def open_fog(
     """
     base, unresolved = read(args.fog) if args.fog else (default or Fog(), {})
     given: dict[str, Any] = {
-        name: _part(args, field, getattr(base, name)) if field.members else getattr(args, name)
+        name: _part(args, field, getattr(base, name))
+        if field.members
+        else from_plain(field, getattr(args, name))
         for name, field in FIELDS.items()
     }
     given = {name: value for name, value in given.items() if value is not None}
+    if given.get("mode") == "table" and not given.get("table", base.table):
+        raise FogError("--mode table needs its points, as in --table '0:1 40:0.6 90:0'.")
+    if "table" in given and not any_mode:
+        given.setdefault("mode", "table")
     fog = replace(base, **given)
     mode_is_open = any_mode or ("mode" in unresolved and "mode" not in given)
     for name in () if mode_is_open else given:
@@ -157,14 +175,13 @@ def _part(args: argparse.Namespace, field: Field, current: Any) -> Any:
     return field.about.kind.type(**suggested | given)
 
 
-def _check_used(fog: Fog, field: str, spelled: str) -> None:
+def _check_used(fog: Fog, field: str, flags: str) -> None:
     if not fog.ignores(field):
         return
     advice = {
         "start": "Use --mode linear, or --offset to push the fog back.",
         "end": "Use --mode linear, or --visibility to say how far one can see.",
         "density": "Use --mode exp or --mode exp2.",
+        "table": "Use --mode table.",
     }
-    raise FogError(
-        f"{spelled} has no effect in {fog.mode} mode. {advice.get(field, 'Choose another --mode.')}"
-    )
+    raise FogError(f"{flags} has no effect in {fog.mode} mode. {advice.get(field, 'Choose another --mode.')}")

@@ -7,25 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from .. import plots
-from ..declarations import leaves
 from ..errors import FogError
 from ..files.disk import check_not_input
-from ..fog import CURVE_FIELDS, MODES, Fog
+from ..fog import CURVE_FIELDS, FIELDS, MODES, Fog
 from .fog_flags import add_fog_flags, chosen_fog, flag, flags_affecting, read_fog_file, visibility_fogs
 
 _CLASSIC_MODES = ("linear", "exp", "exp2")
-# The strips under the curves show colours, but no vertex and no ray.
-_NOT_IN_A_CURVE = (
-    "hint",
-    *flags_affecting("index"),
-    *(
-        field.path
-        for field in leaves(Fog)
-        if field.top.about.affects == "color" and "ray" in field.top.about.needs
-    ),
-)
+# The strips under the curves show colours along one ray, but no vertex and no other direction.
+_NOT_IN_A_CURVE = ("hint", *flags_affecting("index"), *(field.path for field in FIELDS["sun"].members))
 # The field that each of these flags sets.
-_SHAPING = {"density": "density", "visibility": "density", "start": "start", "end": "end"}
+_SHAPING = {"density": "density", "visibility": "density", "start": "start", "end": "end", "table": "table"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +24,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("files", nargs="*", type=Path, metavar="FOG", help="fog JSON or legacy source; a curve for each")
     add("-o", "--output", type=Path, required=True, metavar="FILE", help=", ".join(plots.SUFFIXES))
     add("--to", type=float, metavar="D", help="the farthest distance; default: where the curves end")
-    add("--eye-height", type=float, metavar="Y", help="of the level ray that shows height fog; default: 0")
+    add(
+        "--eye-height",
+        type=float,
+        metavar="Y",
+        help="of the level ray down -z, for fog with shape; default: 0",
+    )
     add_fog_flags(parser, several=True)
     add = parser.add_argument_group("several fogs", conflict_handler="resolve").add_argument
     add("--fog", type=Path, action="append", default=[], metavar="FILE", help="the same as FOG")
@@ -51,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
         for path in files or [None]
         for fog in _fogs(args, path)
     }
-    if args.eye_height is not None and not any(fog.height for fog in fogs.values()):
+    if args.eye_height is not None and not any(map(plots.is_placed, fogs.values())):
         raise FogError("--eye-height has no effect without height fog. Add --height-falloff.")
     plots.write_plot(args.output, fogs, args.to, args.eye_height or 0.0)
     return 0

@@ -17,14 +17,15 @@ from ..options import MAX_SAMPLES, OUTPUTS
 from ..scenes import Scene
 from . import motion
 from .device_flag import add_device_flag
-from .fog_flags import color, flag, flags_affecting
+from .flag_values import color
+from .fog_flags import flag, flags_affecting
 from .scene_flags import add_scene_flags, chosen_scene
 
 _MAP_SUFFIXES = (".exr", ".pfm", ".tif", ".tiff", ".npy")  # these hold any float, infinity too
 
 _ANTIALIASED_PIXELS = 1 << 25  # 8K; with four samples, a larger float picture would not fit a framebuffer
 
-_COLOR_FLAGS = (*flags_affecting("color"), "background", "samples", "dtype")
+_COLOR_FLAGS = (*flags_affecting("color"), "background", "samples", "dtype", "dither")
 # The flags that would change nothing in each kind of picture.
 _UNUSED = {
     "a colour picture": flags_affecting("index"),
@@ -47,6 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--samples", type=int, metavar="N", help="per pixel; default: 4, or 1 past 8K")
     add("--dtype", choices=("uint8", "float32"), help="float32 makes a 16-bit PNG; default: by FILE")
+    add("--dither", action="store_const", const=True, help="removes the bands of 8-bit colour")
     add_device_flag(add)
     motion.add_motion_flags(parser)
 
@@ -127,7 +129,10 @@ def _options(args: argparse.Namespace, suffix: str) -> dict[str, Any]:
     options = {
         "output": args.map,
         "dtype": args.dtype or ("float32" if is_float_only else None),
+        "dither": args.dither,
     }
+    if args.dither and options["dtype"] == "float32":
+        raise FogError("--dither has no effect on a picture of more than 8 bits.")
     if args.background is not None:
         rgba = checks.rgba("--background", args.background)
         options["background"] = rgba if format and format.alpha != "none" else rgba[:3]

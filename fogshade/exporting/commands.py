@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..declarations import Color
+from ..declarations import Choice, Color, Items, Kind, Stops, Whole, declared
 from ..fog import CURVE_FIELDS, FIELDS, Fog
 
 
@@ -17,11 +17,29 @@ def fog_flags(fog: Fog, every_curve: bool = False) -> list[str]:
             continue
         for leaf in field.members or [field]:
             given = getattr(value, leaf.name) if leaf.part else value
-            words += [
-                flag(leaf.path),
-                _color(given) if isinstance(leaf.about.kind, Color) else flag_value(given),
-            ]
+            for each in given if isinstance(leaf.about.kind, Items) else [given]:
+                words += [flag(leaf.path), spelled(leaf.about.kind, each)]
     return words
+
+
+def spelled(kind: Kind, value: Any) -> str:
+    """A value as its flag takes it; of several items, one."""
+    match kind:
+        case Color():
+            return _color(value)
+        case Choice() | Whole():
+            return str(value)
+        case Stops():
+            return " ".join(
+                f"{flag_value(distance)}:{spelled(kind.value, there)}" for distance, there in value
+            )
+        case Items():
+            return " ".join(
+                f"{name}={spelled(field.about.kind, getattr(value, name))}"
+                for name, field in declared(kind.type).items()
+                if getattr(value, name) != field.default
+            )
+    return flag_value(value)
 
 
 def flag(field: str) -> str:
@@ -31,7 +49,7 @@ def flag(field: str) -> str:
 def flag_value(value: Any) -> str:
     if isinstance(value, tuple):
         return ",".join(map(flag_value, value))
-    return value if isinstance(value, str) else repr(value + 0.0).removesuffix(".0")
+    return repr(value + 0.0).removesuffix(".0")
 
 
 def _color(color: tuple[float, ...]) -> str:

@@ -5,7 +5,7 @@ import textwrap
 
 from ..errors import FogError
 from ..shading.exports import Snippet
-from ..shading.uniforms import checked_view, view_of
+from ..shading.uniforms import checked_view, is_far_out, view_of
 from ..spelling import shader_comment
 from .commands import flag_value, fog_flags
 
@@ -22,6 +22,8 @@ def command(snippet: Snippet, *more: str) -> str:
     words = ["fogshade", "export", snippet.target, *fog_flags(snippet.fog, variant.mode is None)]
     if snippet.switchable:
         words.append("--switchable")
+    if snippet.dither:
+        words.append("--dither")
     if snippet.prefix:
         words += ["--prefix", snippet.prefix]
     if variant.blend != "opaque":
@@ -56,6 +58,8 @@ def notes(snippet: Snippet) -> str:
     height = snippet.fog.height
     if height and snippet.view_fields and (datum := height.datum(view_of(snippet.view))):
         found.append(f"Heights are measured from y = {datum!r}, so that they fit a float.")
+    if "eye_position" in layout.offsets and is_far_out(snippet.fog, view := view_of(snippet.view)):
+        found.append(f"Places, the camera's too, are measured from {view.position}, to fit a float.")
     if snippet.dialect.buffers:
         places = ", ".join(f"{name} at {offset}" for name, offset in layout.offsets.items())
         found.append(f"In a buffer, FogParams takes {layout.size} bytes: {places}.")
@@ -80,11 +84,13 @@ def _usage(snippet: Snippet) -> str:
         ],
         "Fragment stage, last, on the lit and textured colour:": [
             dialect.declare_in,
-            f"color = {snippet.fragment_call(fog, 'color')};",
+            f"color = {snippet.dithered(snippet.fragment_call(fog, 'color'))};",
         ],
     }
     if snippet.variant.has_sky:
         sections["Sky, along a ray in eye space:"] = [f"sky = fog_sky({fog}, sky, ray);"]
+        if snippet.dither:
+            sections["Then:"] = [f"sky = {snippet.dithered('vec4(sky, 1.0)')}.rgb;"]
     if snippet.depth:
         sections |= _post_process(snippet, fog)
     text = f"// Paste this above your own code{', in both stages' * bool(dialect.version)}.\n"
@@ -100,15 +106,17 @@ def _post_process(snippet: Snippet, fog: str) -> dict[str, list[str]]:
         raise FogError(
             f"depth converts to a place in eye space, which {variant.distance} fog does not go by."
         )
-    if variant.distance == "planar" and not snippet.view_fields:
-        return {f"{heading}, in 0..1:": [f"color = fog_blend({fog}, color, fog_factor({fog}, {d}));"]}
+    if variant.distance == "planar" and not (snippet.view_fields or snippet.fog.gradient):
+        fogged = f"fog_blend({fog}, color, fog_factor({fog}, {d}))"
+        return {f"{heading}, in 0..1:": [f"color = {snippet.dithered(fogged)};"]}
     flat = "orthographic" in str(snippet.depth)
     place = "xy its place in eye space" if flat else "ray its direction in eye space, with z = -1"
     # Only a switchable fog takes the last two, for distances that a depth buffer does not give.
     carried = snippet.call("fog_vertex", fog=fog, clip="vec4(0.0, 0.0, 0.0, 1.0)", coord="0.0")
+    fogged = snippet.call("fog_fragment", fog=fog, carried=carried, depth="stored")
     return {
         f"{heading}, and {place}:": [
             f"eye = vec3(xy.x, xy.y, -{d});" if flat else f"eye = ray * {d};",
-            f"color = {snippet.call('fog_fragment', fog=fog, carried=carried, depth='stored')};",
+            f"color = {snippet.dithered(fogged)};",
         ]
     }

@@ -41,7 +41,7 @@ def _calls(snippet: Snippet, live: bool, color: str) -> tuple[str, str, bool]:
     """The vertex stage's line, the fragment stage's call, and whether vertices carry a fog coordinate."""
     fog = "fog" if live else "fog_settings()"
     has_coord = "coord" in snippet.parameters("fog_vertex")
-    return snippet.vertex_line(fog), snippet.fragment_call(fog, color), has_coord
+    return snippet.vertex_line(fog), snippet.dithered(snippet.fragment_call(fog, color)), has_coord
 
 
 def _lines(*lines: str | bool) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from .. import checks
 from ..fog import Fog
 from ..spelling import shortest
+from .unshaped import without_shape
 
 
 class Written(NamedTuple):
@@ -38,9 +39,10 @@ class Settings(NamedTuple):
 
     def __call__(self, fog: Fog) -> str:
         """Code that sets `fog`, starting from the target's defaults."""
+        fog, shape_notes = without_shape(fog, self.name)
         fog = _without_offset(fog)
         written = Written([self.off], Fog("off", color=fog.color)) if fog.mode == "off" else self.write(fog)
-        notes = [*_differences(fog, written.matches, self.name), *written.remarks]
+        notes = [*shape_notes, *_differences(fog, written.matches, self.name), *written.remarks]
         comments = [self.comment.format(line) for note in notes for line in wrap(f"Note: {note}", 104)]
         return "\n".join([*comments, *written.code]) + "\n"
 

@@ -16,7 +16,17 @@ class Target(NamedTuple):
     fixed: tuple[str, ...] = ()
 
 
-_SHADER_OPTIONS = ("prefix", "switchable", "complete", "stage", "blend", "view", "depth", "unresolved")
+_SHADER_OPTIONS = (
+    "prefix",
+    "switchable",
+    "complete",
+    "stage",
+    "blend",
+    "view",
+    "depth",
+    "unresolved",
+    "dither",
+)
 TARGETS = {
     **{language: Target("shaders.shader", _SHADER_OPTIONS, (language,)) for language in DIALECTS},
     "opengl": Target("old_calls.opengl"),
@@ -45,6 +55,7 @@ def export(
     depth: str | None = None,
     unresolved: Mapping[str, str] | None = None,
     format: str | None = None,
+    dither: bool = False,
 ) -> str:
     """`fog` written for one of `TARGETS`. Needs no OpenGL.
 
@@ -52,10 +63,11 @@ def export(
     switchable: mode and distance are fields of FogParams, chosen at run time.
     complete: a whole vertex and fragment pair. `stage` picks one of a GLSL pair's two files.
     blend: how the fogged surface is blended: additive, multiply and premultiplied fade to other colours.
-    view: the matrix to write into fog_settings(), for height, sun and cylindrical fog.
+    view: the matrix to write into fog_settings(), for fog that follows the camera.
     depth: adds the conversion from this kind of depth buffer, for a post-process pass.
     unresolved: fields that stay uniforms, each with an expression to show in a comment.
     format: "json" or "csv", for test vectors.
+    dither: adds fog_dither, which removes the bands of 8-bit colour.
     """
     checked_fog(fog)
     chosen = TARGETS[checks.choice("target", target, TARGETS)]
@@ -63,6 +75,7 @@ def export(
         "prefix": prefix,
         "switchable": bool(switchable),
         "complete": bool(complete),
+        "dither": bool(dither),
         "stage": stage,
         "blend": blend,
         "view": view,

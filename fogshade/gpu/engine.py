@@ -115,7 +115,7 @@ class Engine:
             self.meshes.draw(frame, blended)
             gl.DepthRange(0, 1)
             return
-        if clear and frame.has_sky:
+        if clear and (frame.has_sky or frame.dithers):
             self.images.paint(frame)
         elif clear:
             self.images.clear(frame)

@@ -64,6 +64,7 @@ class Renderer:
         dtype: DTypeLike | None = None,
         samples: int = 1,
         output: Output = "color",
+        dither: bool = False,
         out: np.ndarray | None = None,
     ) -> np.ndarray:
         """One picture, (H, W, 4) with straight alpha, or an (H, W) float32 map. It is yours for good.
@@ -74,9 +75,10 @@ class Renderer:
         dtype: "uint8", the default, or "float32".
         samples: per pixel; a power of two, up to `max_samples`.
         output: "color", or a map of "depth", "factor" or "index".
+        dither: removes the bands of 8-bit colour, with a fixed pattern.
         out: an array to fill instead of a new one.
         """
-        options = Options(background, sky, light, dtype, samples, output)
+        options = Options(background, sky, light, dtype, samples, output, dither)
         frame = Frame(drawables(meshes), checked_camera(camera), checked_fog(fog), options)
         if out is not None:
             check_out(out, options.shape(camera), options.dtype)
@@ -94,13 +96,14 @@ class Renderer:
         dtype: DTypeLike | None = None,
         samples: int = 1,
         output: Output = "color",
+        dither: bool = False,
         borrow: bool = False,
     ) -> Iterator[np.ndarray]:
         """As `render`, for each camera and fog; each is one value or a sequence.
 
         With `borrow`, pictures are read-only and hold their content until the next one, which saves a copy.
         """
-        options = Options(background, sky, light, dtype, samples, output)
+        options = Options(background, sky, light, dtype, samples, output, dither)
         steps = render_steps(self._engine, drawables(meshes), cameras, fogs, options, borrow)
         return in_turn(self._call, self._engine, steps, borrow)
 
@@ -116,6 +119,7 @@ class Renderer:
         dtype: DTypeLike | None = None,
         samples: int = 1,
         output: Output = "color",
+        dither: bool = False,
         clear: bool = False,
     ) -> None:
         """As `render`, into the bound framebuffer of your `ctx`. With `clear`, the background comes first."""
@@ -123,7 +127,7 @@ class Renderer:
             raise FogError(
                 "draw needs your own framebuffer: make the renderer with Renderer(ctx=...), or use render."
             )
-        options = Options(background, sky, light, dtype, samples, output)
+        options = Options(background, sky, light, dtype, samples, output, dither)
         frame = Frame(drawables(meshes), checked_camera(camera), checked_fog(fog), options, offscreen=False)
         self._context.call(self._engine.run, self._engine.draw, frame, clear, offscreen=False)
 
@@ -135,9 +139,12 @@ class Renderer:
         camera: Camera | None = None,
         *,
         output: Literal["color", "factor"] = "color",
+        dither: bool = False,
     ) -> np.ndarray:
         """Fogs a picture by its planar depth, keeping its shape, dtype and alpha; or gives the factor map."""
-        (step,) = apply_steps(self._engine, iter([(color, depth)]), [checked_fog(fog)], camera, output)
+        (step,) = apply_steps(
+            self._engine, iter([(color, depth)]), [checked_fog(fog)], camera, output, dither
+        )
         return self._call(lambda: self._engine.finish(step()))
 
     def apply_many(
@@ -147,11 +154,12 @@ class Renderer:
         camera: Camera | None = None,
         *,
         output: Literal["color", "factor"] = "color",
+        dither: bool = False,
         borrow: bool = False,
     ) -> Iterator[np.ndarray]:
         """Each fog in turn for each (color, depth). `borrow` is as for `render_many`."""
         fogs = [checked_fog(fog) for fog in (fogs if isinstance(fogs, Iterable) else [fogs])]
-        steps = apply_steps(self._engine, iter(pairs), fogs, camera, output)
+        steps = apply_steps(self._engine, iter(pairs), fogs, camera, output, dither)
         return in_turn(self._call, self._engine, steps, borrow)
 
     def close(self) -> None:

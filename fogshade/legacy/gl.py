@@ -1,4 +1,4 @@
-"""OpenGL's fog state: OpenGL 2.1 section 3.10, ES 1.1, EXT_fog_coord and NV_fog_distance."""
+"""OpenGL's fog state: 2.1 section 3.10, ES 1.1, EXT_fog_coord, NV_fog_distance and SGIS_fog_function."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from .. import checks
 from ..errors import FogError
-from ..fog import Distance, Fog, Mode
+from ..fog import MAX_TABLE_POINTS, Distance, Fog, Mode
 
 GL_FOG = 0x0B60
 GL_FOG_INDEX = 0x0B61
@@ -28,6 +28,7 @@ GL_FRAGMENT_DEPTH = GL_FRAGMENT_DEPTH_EXT = 0x8452
 GL_CURRENT_FOG_COORD = GL_CURRENT_FOG_COORDINATE = GL_CURRENT_FOG_COORDINATE_EXT = 0x8453
 GL_FOG_DISTANCE_MODE_NV = 0x855A
 GL_EYE_RADIAL_NV, GL_EYE_PLANE_ABSOLUTE_NV, GL_EYE_PLANE = 0x855B, 0x855C, 0x2502
+GL_FOG_FUNC_SGIS, GL_FOG_FUNC_POINTS_SGIS, GL_MAX_FOG_FUNC_POINTS_SGIS = 0x812A, 0x812B, 0x812C
 
 GL_CURRENT_BIT, GL_FOG_BIT, GL_ENABLE_BIT, GL_HINT_BIT = 0x0001, 0x0080, 0x2000, 0x8000
 GL_ALL_ATTRIB_BITS = 0xFFFFFFFF
@@ -51,7 +52,7 @@ DISTANCES: dict[int, Distance] = {
 }
 # The values that each enumerated piece of state accepts.
 CHOICES: dict[int, tuple[int, ...]] = {
-    GL_FOG_MODE: tuple(MODES),
+    GL_FOG_MODE: (*MODES, GL_FOG_FUNC_SGIS),
     GL_FOG_COORD_SRC: (GL_FRAGMENT_DEPTH, GL_FOG_COORD),
     GL_FOG_DISTANCE_MODE_NV: tuple(DISTANCES),
     GL_FOG_HINT: (GL_DONT_CARE, GL_FASTEST, GL_NICEST),
@@ -67,7 +68,7 @@ PARAMETERS: dict[int, Any] = {  # what glFog sets, with the defaults
     GL_FOG_DISTANCE_MODE_NV: GL_EYE_PLANE_ABSOLUTE_NV,
 }
 ATTRIBUTE_GROUPS = {
-    GL_FOG_BIT: (GL_FOG, *PARAMETERS),
+    GL_FOG_BIT: (GL_FOG, *PARAMETERS, GL_FOG_FUNC_SGIS),
     GL_ENABLE_BIT: (GL_FOG,),
     GL_HINT_BIT: (GL_FOG_HINT,),
     GL_CURRENT_BIT: (GL_CURRENT_FOG_COORD,),
@@ -142,6 +143,7 @@ class GLState:
     def __init__(self, errors: Literal["raise", "flag"] = "raise") -> None:
         self._raises = checks.choice("errors", errors, ("raise", "flag")) == "raise"
         self._values = {**PARAMETERS, GL_FOG: False, GL_FOG_HINT: GL_DONT_CARE, GL_CURRENT_FOG_COORD: 0.0}
+        self._values[GL_FOG_FUNC_SGIS] = ((0.0, 1.0),)  # clear air
         self._stack: tuple[dict[int, Any], ...] = ()
         self._drawing = False
         self._error = GL_NO_ERROR
@@ -151,8 +153,10 @@ class GLState:
         """What a primitive drawn now would get."""
         values = self._values
         by_coord = values[GL_FOG_COORD_SRC] == GL_FOG_COORD
+        mode = MODES.get(values[GL_FOG_MODE], "table") if values[GL_FOG] else "off"
+        points = values[GL_FOG_FUNC_SGIS]
         return Fog(
-            MODES[values[GL_FOG_MODE]] if values[GL_FOG] else "off",
+            mode,
             values[GL_FOG_DENSITY],
             values[GL_FOG_START],
             values[GL_FOG_END],
@@ -160,6 +164,7 @@ class GLState:
             values[GL_FOG_INDEX],
             "fastest" if values[GL_FOG_HINT] == GL_FASTEST else "nicest",
             "coord" if by_coord else DISTANCES[values[GL_FOG_DISTANCE_MODE_NV]],
+            table=(points * 2 if len(points) == 1 else points) if mode == "table" else None,
         )
 
     @_call
@@ -185,6 +190,23 @@ class GLState:
     @_call
     def glFogxv(self, pname: int, params: Sequence[int]) -> None:
         self._fog(pname, params, "x")
+
+    @_call
+    def glFogFuncSGIS(self, n: int, points: Sequence[float]) -> None:
+        """`points` holds a distance and then a factor, n times."""
+        if checks.integer("glFogFuncSGIS's n", n, -INT_MAX - 1, INT_MAX) not in range(
+            1, MAX_TABLE_POINTS + 1
+        ):
+            raise GLError(f"n must be from 1 to {MAX_TABLE_POINTS}", GL_INVALID_VALUE)
+        values = [_real(value) for value in _leading(points, 2 * n, f"{2 * n} numbers")]
+        distances, factors = values[::2], [min(max(0.0, f), 1.0) for f in values[1::2]]
+        if distances != sorted(distances) or factors != sorted(factors, reverse=True):
+            raise GLError("distances must never fall, and factors never rise", GL_INVALID_VALUE)
+        self._store(GL_FOG_FUNC_SGIS, tuple(zip(distances, factors, strict=True)))
+
+    @_call
+    def glGetFogFuncSGIS(self) -> tuple[float, ...]:
+        return tuple(value for point in self._values[GL_FOG_FUNC_SGIS] for value in point)
 
     def glFogCoordf(self, coord: float) -> None:
         """Legal between glBegin and glEnd. A Mesh takes these as its `fog_coords`."""
@@ -270,7 +292,10 @@ class GLState:
         known = self._values | {
             GL_ATTRIB_STACK_DEPTH: len(self._stack),
             GL_MAX_ATTRIB_STACK_DEPTH: STACK_SIZE,
+            GL_FOG_FUNC_POINTS_SGIS: len(self._values[GL_FOG_FUNC_SGIS]),
+            GL_MAX_FOG_FUNC_POINTS_SGIS: MAX_TABLE_POINTS,
         }
+        del known[GL_FOG_FUNC_SGIS]  # which has a query of its own
         value: Any = known[_one_of("pname", pname, known)]
         return tuple(map(channel, value)) if pname == GL_FOG_COLOR else scalar(value)
 
@@ -300,12 +325,14 @@ class GLState:
         self._values = self._values | {key: value}  # never in place, so that copies stay apart
 
 
-def _leading(params: Any, count: int) -> list[Any]:
+def _leading(params: Any, count: int, wanted: str = "") -> list[Any]:
     """The values that OpenGL would read through a pointer."""
     try:
         if not isinstance(params, str | bytes):
             return [params[index] for index in range(count)]
     except (TypeError, LookupError):
         pass
-    wanted = "four numbers: red, green, blue and alpha" if count == 4 else "a sequence with one number"
+    wanted = wanted or (
+        "four numbers: red, green, blue and alpha" if count == 4 else "a sequence with one number"
+    )
     raise FogError(f"params must be {wanted}; got {brief(params)}.")

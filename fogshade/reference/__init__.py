@@ -3,7 +3,7 @@
 This is the one deliberate second statement of the maths. It shares no arithmetic with the GPU path.
 """
 
-from .equations import blend, factor, factor_at
+from .equations import blend, density, factor, factor_at
 from .pictures import apply, render
 
-__all__ = ["apply", "blend", "factor", "factor_at", "render"]
+__all__ = ["apply", "blend", "density", "factor", "factor_at", "render"]

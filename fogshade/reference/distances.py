@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..camera import inverse
+from ..camera import Camera, inverse
 from ..errors import FogError
 from ..fog import Fog
 
@@ -12,7 +12,7 @@ from ..fog import Fog
 def to_world(view: Any) -> np.ndarray:
     if view is None:
         return np.eye(4)
-    matrix = inverse("view", np.asarray(view, float))
+    matrix = inverse("view", view.view if isinstance(view, Camera) else np.asarray(view, float))
     return matrix / matrix[3, 3]
 
 

@@ -5,34 +5,36 @@ from typing import Any
 import numpy as np
 
 from .. import checks
+from ..errors import FogError
 from ..fog import BLENDS, Blend, Fog, checked_fog
-from .curves import curve, times
+from . import air, lamps, patches, sun, tints, volumes
+from .curves import capped, curve, joined, times
 from .distances import distance_to, past_offset, to_world
 from .height import escape_path, mean_density
-from .sun import glow
+from .rays import SKY, Rays
+from .spaces import light, shown
 
 
 def factor(fog: Fog, distance: Any) -> Any:
-    """The share of the surface colour left at `distance`. Height fog also needs a ray: see `factor_at`."""
-    return curve(checked_fog(fog), past_offset(fog, np.asarray(distance, float)))
+    """The share of the surface colour left at `distance`. Height, patches and volumes need `factor_at`."""
+    return capped(checked_fog(fog), curve(fog, past_offset(fog, np.asarray(distance, float))))
 
 
 def factor_at(fog: Fog, eye: Any, supplied: Any = None, view: Any = None) -> Any:
     """The factor at points in eye space. `supplied` is their coord, window_z or clip_w, if it is used."""
-    eye = np.asarray(eye, float)
-    distance = distance_to(checked_fog(fog), eye, supplied, view)
-    path = past_offset(fog, distance)
-    if fog.height:
-        world = to_world(view)
-        rise = eye @ world[1, :3]
-        fogged_share = np.divide(path, distance, out=np.ones_like(path), where=distance != 0)
-        start = world[1, 3] + rise * (1 - fogged_share)
-        path = times(path, mean_density(fog.height, start, world[1, 3] + rise))
-    return curve(fog, path)
+    rays = Rays(np.asarray(eye, float), supplied, view)
+    return _through(checked_fog(fog), air.path(fog, rays), rays)
 
 
-def sky_factor(fog: Fog, ray: Any, view: Any = None) -> Any:
-    """The limit of `factor_at` along rays in eye space."""
+def _through(fog: Fog, path: np.ndarray, rays: Rays) -> Any:
+    f = curve(fog, path)
+    if fog.volumes and fog.mode != "off":
+        f = f * np.exp(-volumes.depth(fog.volumes, rays.start, rays.direction, rays.length))
+    return capped(fog, f)
+
+
+def sky_factor(fog: Fog, ray: Any, view: Any = None, origin: Any = 0.0) -> Any:
+    """The limit of `factor_at` along rays in eye space, which start at `origin`."""
     ray = np.asarray(ray, float)
     ray = ray / np.linalg.norm(ray, axis=-1, keepdims=True)
     # The distance gained per unit along the ray. The sky's coord and clip w grow as its planar depth does.
@@ -46,36 +48,66 @@ def sky_factor(fog: Fog, ray: Any, view: Any = None) -> Any:
             start = world[1, 3] + climb * fog.offset / np.abs(pace)
             escape = pace * escape_path(fog.height, start, climb)
         path = np.where((climb > 0) & (pace != 0), 0 if bounded else escape, times(path, np.inf))
-    return curve(fog, path)
+    far = Rays(origin + ray * SKY, 1.0 if bounded else np.abs(ray[..., 2]) * SKY, view)
+    return _through(fog, path * air.patchiness(fog, far), far)
 
 
-def blend(fog: Fog, color: Any, f: Any, eye: Any = None, view: Any = None, surface: Blend = "opaque") -> Any:
-    """Fogs RGB or RGBA colours by `f`. The sun shines only where `eye` says which way they lie."""
+def blend(
+    fog: Fog,
+    color: Any,
+    f: Any,
+    eye: Any = None,
+    view: Any = None,
+    surface: Blend = "opaque",
+    supplied: Any = None,
+) -> Any:
+    """Fogs RGB or RGBA colours by `f`. The sun, a gradient, volumes' colours and lamps need their `eye`."""
     result = np.asarray(color, float)
     alpha = result[..., 3:] if result.shape[-1] == 4 else 1.0
-    goal = haze(checked_fog(fog), eye, view)
+    if eye is not None and checked_fog(fog).hint == "fastest" and fog.distance in ("coord", "clip_w"):
+        supplied = np.abs(np.asarray(eye, float)[..., 2])  # a vertex passes f on in its place
+    goal = haze(checked_fog(fog), eye, view, supplied)
     special = {"additive": 0 * goal, "multiply": 0 * goal + 1, "premultiplied": goal * alpha}
     goal = special.get(checks.choice("surface", surface, BLENDS), goal)
-    rgb = mix(fog, goal, result[..., :3] if fog.cue_color is None else 0 * result[..., :3] + fog.cue_color, f)
+    glow: Any = 0.0
+    if fog.lamps and fog.mode != "off" and eye is not None and surface not in ("additive", "multiply"):
+        glow = lamps.glow(fog, Rays(np.asarray(eye, float), supplied, view))
+        glow = glow * alpha if surface == "premultiplied" else glow
+    seen = result[..., :3] if fog.cue_color is None else 0 * result[..., :3] + fog.cue_color
+    rgb = mix(fog, goal, seen, f, glow)
     if result.shape[-1] == 3:
         return rgb
     return np.concatenate([rgb, np.broadcast_to(alpha, (*rgb.shape[:-1], 1))], axis=-1)
 
 
-def haze(fog: Fog, eye: Any, view: Any) -> np.ndarray:
+def haze(fog: Fog, eye: Any, view: Any, supplied: Any = None) -> np.ndarray:
     """The fog colour toward points in eye space."""
-    if fog.sun is None or eye is None or fog.mode == "off":
-        return np.array(fog.color)
-    return fog.color + glow(fog.sun, np.asarray(eye, float), view)
+    if eye is None or fog.mode == "off":
+        return np.array(fog.far_color)
+    rays, color = Rays(np.asarray(eye, float), supplied, view), np.array(fog.color)
+    if fog.gradient:
+        color = joined(fog.gradient, distance_to(fog, rays.eye, supplied, view))
+    if fog.sun:
+        color = color + sun.glow(fog.sun, rays.eye, view)
+    return tints.tinted(fog, color, rays) if any(volume.color for volume in fog.volumes) else color
 
 
-def mix(fog: Fog, goal: np.ndarray, surface: Any, f: Any) -> np.ndarray:
-    f = np.asarray(f, float)[..., None]
-    if fog.space == "encoded":
-        return f * surface + (1 - f) * goal
-    light = f * _decode(np.asarray(surface)) + (1 - f) * _decode(goal)
-    return np.where(light < 0.0031308, 12.92 * light, 1.055 * np.abs(light) ** (1 / 2.4) - 0.055)
+def mix(fog: Fog, goal: np.ndarray, surface: Any, f: Any, glow: Any = 0.0) -> np.ndarray:
+    kept = np.asarray(f, float)[..., None]
+    if fog.extinction != (1, 1, 1):
+        kept = kept ** np.asarray(fog.extinction)
+    return shown(fog, kept * light(fog, surface) + (1 - kept) * light(fog, goal) + glow)
 
 
-def _decode(stored: np.ndarray) -> np.ndarray:
-    return np.where(stored < 0.04045, stored / 12.92, (np.abs(stored + 0.055) / 1.055) ** 2.4)
+def density(fog: Fog, points: Any) -> Any:
+    """The extinction per unit length at points in the world, for `exp` fog: the air's and the volumes'."""
+    checks.choice("mode, for a density,", checked_fog(fog).mode, ("exp",))
+    points = np.asarray(points, float)
+    if points.shape[-1:] != (3,):
+        raise FogError(f"points must have shape (..., 3); got {points.shape}.")
+    result = fog.density + np.zeros(points.shape[:-1])
+    if fog.height:
+        result = times(result, mean_density(fog.height, points[..., 1], points[..., 1]))
+    if fog.patches:
+        result = times(result, patches.scale(fog.patches, points))
+    return result + sum(volumes.density(volume, points) for volume in fog.volumes)

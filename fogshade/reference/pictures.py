@@ -13,6 +13,7 @@ from ..mesh import Drawable, Drawables, drawables
 from ..options import ColorLike, Options, Output, VectorLike, adds_light, check_out, opaque_and_blended
 from ..picture import Picture
 from . import equations
+from .rays import SKY
 from .surfaces import Shaded, Shader
 
 # The standard sample places of Vulkan and Direct3D, in sixteenths of a pixel from its centre.
@@ -37,10 +38,11 @@ def render(
     dtype: DTypeLike | None = None,
     samples: int = 1,
     output: Output = "color",
+    dither: bool = False,
     out: np.ndarray | None = None,
 ) -> np.ndarray:
     """What `Renderer.render` should return for the same arguments."""
-    chosen = Options(background, sky, light, dtype, samples, output)
+    chosen = Options(background, sky, light, dtype, samples, output, dither)
     shape = chosen.shape(checked_camera(camera))
     if out is not None:
         check_out(out, shape, chosen.dtype)
@@ -50,10 +52,10 @@ def render(
     shaders = [
         Shader(camera, checked_fog(fog), chosen, (x / 16, y / 16)) for x, y in _SAMPLES[chosen.samples]
     ]
-    picture = sum(_draw(things, shader) for shader in shaders) / len(shaders)
+    picture: Any = sum(_draw(things, shader) for shader in shaders) / len(shaders)
     if chosen.is_see_through:
         picture = _straightened(picture, chosen.background, adds_light(things))
-    result = _stored(picture, chosen.dtype)
+    result = _stored(_dithered(picture.reshape(shape), 0) if chosen.dither else picture, chosen.dtype)
     if out is None:
         return result.reshape(shape)
     out[...] = result.reshape(shape)
@@ -61,11 +63,18 @@ def render(
 
 
 def apply(
-    color: Any, depth: Any, fog: Fog, camera: Camera | None = None, *, output: str = "color"
+    color: Any,
+    depth: Any,
+    fog: Fog,
+    camera: Camera | None = None,
+    *,
+    output: str = "color",
+    dither: bool = False,
 ) -> np.ndarray:
     """What `Renderer.apply` should return. It is safe in a forked process."""
     picture = Picture.checked(color, depth)
     picture.check(fog, camera, output)
+    fog = replace(fog, hint="nicest")
     height, width, channels = picture.color.shape
     dtype = picture.color.dtype
     result = (
@@ -74,30 +83,38 @@ def apply(
     step = max(_BAND // width, 1)
     for first in range(0, height, step):
         rows = slice(first, first + step)
-        f, eye = _factor_by_depth(fog, camera, picture.depth[rows].astype(float), first)
+        f, eye, supplied = _factor_by_depth(fog, camera, picture.depth[rows].astype(float), first)
         if output == "factor":
             result[rows] = f
             continue
         band = picture.color[rows] / _white(dtype)
-        view = camera and camera.view
-        fogged = equations.blend(fog, band.repeat(3, axis=2) if channels == 1 else band, f, eye, view)
+        band = band.repeat(3, axis=2) if channels == 1 else band
+        fogged = equations.blend(fog, band, f, eye, camera, supplied=supplied)
+        fogged = _dithered(fogged, first) if dither and dtype == np.uint8 else fogged
         result[rows] = _stored((fogged @ _LUMA)[..., None] if channels == 1 else fogged, dtype)
     return result if output == "factor" else result.reshape(picture.shape)
 
 
-def _factor_by_depth(fog: Fog, camera: Camera | None, depth: np.ndarray, first_row: int) -> tuple[Any, Any]:
-    """The factor for some rows of planar depth, and points that lie the way that those pixels look."""
+def _factor_by_depth(
+    fog: Fog, camera: Camera | None, depth: np.ndarray, first_row: int
+) -> tuple[Any, Any, Any]:
+    """For some rows of planar depth: the factor, the points in eye space, and their supplied distance."""
     sky = ~(depth > 0) | (depth == np.inf)
     if camera is None or not (needs(fog, "ray") or fog.distance == "clip_w"):
         distance = np.where(sky, np.inf, depth)
-        return equations.factor(fog, -distance if fog.distance == "signed" else distance), None
+        f = equations.factor(fog, -distance if fog.distance == "signed" else distance)
+        if not fog.gradient:
+            return f, None, None
+        distance = np.minimum(distance, SKY)
+        return f, np.multiply.outer(distance, (0, 0, -1)), distance
     origin, ray = _rays(camera, first_row, len(depth))
     eye = origin + ray * np.where(sky, 1, depth)[..., None]
     z, w = np.moveaxis(eye @ camera.projection[2:, :3].T + camera.projection[2:, 3], -1, 0)
     supplied = {"window_z": z / w / 2 + 0.5, "clip_w": w}.get(fog.distance, -eye[..., 2])
-    f = equations.factor_at(fog, eye, supplied, camera.view)
-    f[sky] = equations.sky_factor(fog, ray[sky], camera.view)
-    return f, np.where(sky[..., None], ray, eye)
+    f = equations.factor_at(fog, eye, supplied, camera)
+    f[sky] = equations.sky_factor(fog, ray[sky], camera, origin[sky])
+    supplied = np.where(sky, 1 if fog.distance == "window_z" else SKY, supplied)
+    return f, np.where(sky[..., None], origin + ray * SKY, eye), supplied
 
 
 def _rays(camera: Camera, first_row: int, rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -122,11 +139,14 @@ def _backdrop(camera: Camera, fog: Fog, options: Options) -> np.ndarray:
     sky = options.sky_color(fog)
     if options.output == "color" and sky is None:
         return _premultiplied(np.tile(options.clear_color(fog), (width * height, 1)))
-    f, ray = _factor_by_depth(fog, camera if needs(fog, "ray") else None, np.zeros((height, width)), 0)
+    f, far, supplied = _factor_by_depth(
+        fog, camera if needs(fog, "ray") else None, np.zeros((height, width)), 0
+    )
     if options.output == "factor":
         return f.reshape(-1, 1)
     sky_rgba = np.append(np.asarray(sky), 1)
-    return equations.blend(replace(fog, cue_color=None), sky_rgba, f, ray, camera.view).reshape(-1, 4)
+    fog = replace(fog, cue_color=None)
+    return equations.blend(fog, sky_rgba, f, far, camera, supplied=supplied).reshape(-1, 4)
 
 
 def _draw(things: tuple[Drawable, ...], shader: Shader) -> Any:
@@ -176,6 +196,13 @@ def _straightened(picture: Any, background: tuple[float, ...], glows: bool) -> n
     if glows:
         alpha = np.maximum(alpha, rgb.max(axis=1, keepdims=True).clip(0, 1))
     return np.hstack([np.where(alpha > 0, rgb / np.where(alpha > 0, alpha, 1), background[:3]), alpha])
+
+
+def _dithered(colors: np.ndarray, first_row: int) -> np.ndarray:
+    """Rows of RGB or RGBA, each pixel moved by under half an 8-bit level."""
+    y, x = np.indices(colors.shape[:2])
+    rank = (193 * x + 146 * (y + first_row)) % 256
+    return colors + np.multiply.outer((rank - 127.5) / 256 / 255, (1, 1, 1, 0)[: colors.shape[2]])
 
 
 def _white(dtype: np.dtype) -> np.float64:

@@ -37,6 +37,7 @@ def _wgsl(code: str) -> str:
     for pattern, replacement in (
         (rf"^({_TYPE}) (\w+\(.*\)) {{", r"fn \2 -> \1 {"),
         (rf"^( +){_TYPE} (\w+) =", r"\1let \2 ="),
+        (r"\bfor \(float ", "for (var "),
         (r"^( +)FogParams (\w+);", r"\1var \2: FogParams;"),
         (rf"^( +)({_TYPE}) (\w+);", r"\1\3: \2,"),
         (rf"\b({_TYPE}) (\w+)", r"\2: \1"),

@@ -44,6 +44,7 @@ class Snippet:
     view: Any = None
     depth: str | None = None
     unresolved: Mapping[str, str] | None = None
+    dither: bool = False
 
     def __post_init__(self) -> None:
         checks.choice("target", self.target, DIALECTS)
@@ -88,6 +89,8 @@ class Snippet:
             roots.append("fog_index")
         if self.depth:
             roots.append(f"fog_depth_{self.depth}")
+        if self.dither:
+            roots.append("fog_dither")
         return self.variant.library(roots, _HALVES, self.dialect.clip_z_from_zero)
 
     @cached_property
@@ -124,6 +127,9 @@ class Snippet:
     def fragment_call(self, fog: str, color: str) -> str:
         carried, depth = self.dialect.carried_in, self.dialect.depth
         return self.call("fog_fragment", fog=fog, color=color, carried=carried, depth=depth)
+
+    def dithered(self, color: str) -> str:
+        return f"fog_dither({color}, {self.dialect.depth.removesuffix('.z')}.xy)" if self.dither else color
 
     def code(self, loose: bool) -> str:
         """All but the header. Open fields are uniforms if `loose`, or else parameters of fog_settings."""

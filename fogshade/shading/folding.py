@@ -9,7 +9,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from .subset import FIXED_CONDITION, LOCAL, LOOP, NAME, WHOLE, NotPortable, Statement, walk
+from .subset import ARRAY, FIXED_CONDITION, LOCAL, LOOP, NAME, WHOLE, NotPortable, Statement, walk
 
 _COMPARISONS = {"==": operator.eq, "!=": operator.ne, "<": operator.lt, ">": operator.gt}
 
@@ -19,6 +19,17 @@ Known = Mapping[
 
 
 def fold(body: tuple[Statement, ...], known: Known) -> tuple[Statement, ...]:
+    """A function's body. The assignment to an element of a local array becomes its declaration."""
+    arrays = {array[2]: array[1] for each in body if (array := ARRAY.fullmatch(each.code))}
+    result = []
+    for each in _block(tuple(each for each in body if not ARRAY.fullmatch(each.code)), known):
+        element = re.match(r"(\w+)_\d+ = ", each.code)
+        type = element and arrays.get(element[1])
+        result.append(replace(each, code=f"{type} {each.code}") if type else each)
+    return tuple(result)
+
+
+def _block(body: tuple[Statement, ...], known: Known) -> tuple[Statement, ...]:
     result: list[Statement] = []
     for statement in body:
         result += _folded(statement, known)
@@ -34,18 +45,20 @@ def _folded(statement: Statement, known: Known) -> tuple[Statement, ...]:
         counter, first, stop = loop.groups()
         numbers = range(_whole(first, known), _whole(stop, known))
         passes = (_pass(statement.body, known, counter, number, number == numbers[0]) for number in numbers)
-        return fold(sum(passes, ()), known)  # which drops the passes after a return
+        return _block(sum(passes, ()), known)  # which drops the passes after a return
     holds = _truth(statement.code, known)
     if holds is None:
-        return (Statement(_filled_in(statement.code, known), statement.remark, fold(statement.body, known)),)
-    return fold(statement.body, known) if holds else ()
+        return (
+            Statement(_filled_in(statement.code, known), statement.remark, _block(statement.body, known)),
+        )
+    return _block(statement.body, known) if holds else ()
 
 
 def _pass(
     body: tuple[Statement, ...], known: Known, counter: str, number: int, is_first: bool
 ) -> tuple[Statement, ...]:
     """One pass of a loop, with locals of its own. Only the first keeps the comments."""
-    body = fold(body, {**known, counter: number})
+    body = _block(body, {**known, counter: number})
     renamed = {
         local[1]: f"{local[1]}_{number}" for each in walk(body) if (local := LOCAL.fullmatch(each.code))
     }

@@ -36,7 +36,7 @@ class Layout:
         return {name: values[name] for name in self.offsets}
 
     def pack(self, fog: Fog, view: Any = None) -> bytes:
-        """The buffer's content. Height, sun and cylindrical fog need the `view` matrix."""
+        """The buffer's content. Fog that follows the camera needs the `view` matrix."""
         data, values = bytearray(self.size), self.values(fog, view)
         for field in self.fields:
             parts = values[field.name] if field.type.startswith("vec") else [values[field.name]]

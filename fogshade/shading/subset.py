@@ -6,6 +6,8 @@ A file is constants and functions. A function has one statement to a line, inden
     f *= 0.5;                                     an assignment to a local, or to one component of it
     if (FOG_HAS_SUN) {                            there is no else: return early
     for (int i = 0; i < FOG_LAMP_COUNT; i++) {    i, j or k, between bounds that the variant fixes
+    for (float n = 0.0; n < float(4); n += 1.0) { the same, but kept as a loop: for a body too long to repeat
+    vec4 ends[FOG_WAVE_COUNT];                    an array, each of whose elements is assigned once
     return fog.lamp_color[i] * f;
 
 Bounds and indices are sums of whole numbers, counters and counts.
@@ -20,8 +22,10 @@ NAME = re.compile(r"(?<![.\w])[A-Za-z_]\w*")  # not a member, and not the e of 1
 _TERM = r"(?:\d+|[ijk]|FOG_\w+(?:\[[ijk]\])?)"
 WHOLE = rf"{_TERM}(?: [-+] {_TERM})*"
 LOOP = re.compile(rf"for \(int ([ijk]) = ({WHOLE}); \1 < ({WHOLE}); \1\+\+\)")
+KEPT_LOOP = re.compile(rf"for \(float n = 0\.0; n < float\({WHOLE}\); n \+= 1\.0\)")
 LOCAL = re.compile(rf"{TYPE} (\w+) = [^;]+;")
-ASSIGNMENT = re.compile(r"(\w+)(?:\.[xyzwrgba])? [-+*/]?= [^;]+;")
+ARRAY = re.compile(rf"({TYPE}) (\w+)\[{WHOLE}\];")
+ASSIGNMENT = re.compile(r"(\w+)(?:\.[xyzwrgba]|\[[ijk]\])? [-+*/]?= [^;]+;")
 FIXED_CONDITION = re.compile(rf"if \((?:(!?)({_TERM})|({WHOLE}) (==|!=|<|>) ({WHOLE}))\)")
 
 _CONSTANT = re.compile(rf"const ({TYPE}) (FOG_\w+) = [^;]+;(?: +//.*)?")
@@ -166,7 +170,7 @@ def _block(lines: Iterator[str], depth: int, names: dict[str, bool]) -> tuple[St
 
 
 def _check_head(code: str) -> None:
-    if LOOP.fullmatch(code) or FIXED_CONDITION.fullmatch(code):
+    if LOOP.fullmatch(code) or KEPT_LOOP.fullmatch(code) or FIXED_CONDITION.fullmatch(code):
         return
     if not re.fullmatch(r"if \([^;]*\)", code):
         raise NotPortable("a block must be an if, or a for loop between fixed bounds")
@@ -176,9 +180,11 @@ def _check_head(code: str) -> None:
 def _check_statement(code: str, names: dict[str, bool]) -> None:
     if local := LOCAL.fullmatch(code):
         # Folding and unrolling take braces away, so a name that came twice could be captured.
-        if local[1] in (*names, *"ijk", *_BUILT_INS) or re.search(r"_\d+$", local[1]):
+        if local[1] in (*names, *"ijkn", *_BUILT_INS) or re.search(r"_\d+$", local[1]):
             raise NotPortable("a local needs a name of its own, which does not end in a number")
         names[local[1]] = True
+    elif array := ARRAY.fullmatch(code):
+        names[array[2]] = True
     elif assignment := ASSIGNMENT.fullmatch(code):
         if not names.get(assignment[1]):
             raise NotPortable("only a local may be assigned to")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ..declarations import Choice, Field, Uniform, View
+from ..declarations import PRECISE, Choice, Field, Uniform, View
 from ..errors import FogError
 from ..fog import FIELDS, Fog
 from .specialise import Member
@@ -12,11 +12,23 @@ from .subset import Constant
 # Programs pass FLT_MAX to mean "never". GPUs divide through the reciprocal, which would flush to zero,
 # and compute exp(x) as exp2(1.44 x), which would overflow.
 _LARGEST = 1e37
+_LAMP_LEEWAY = 100  # a glow is held to a level, where f is held to a hundredth of one
 _TYPES = ("vec4", "vec3", "vec2", "float", "int")  # in this order, all languages pad a struct alike
 # Programs fill buffers by these members' offsets. Any other member follows those of its type.
 _PUBLISHED_ORDER = (
     *("color", "cue_color", "up", "sun_direction", "sun_color", "density", "start", "end", "offset"),
     *("max_opacity", "eye_height", "height_falloff", "height_base", "sun_exponent", "index"),
+)
+
+# What volumes, lamps and patches share: with `up`, these take a ray from eye space into the world.
+_CAMERA = tuple(
+    Uniform(type, remark, name=name, value=value, follows_camera=True)  # type: ignore[arg-type]
+    for type, name, remark, value in (
+        ("vec3", "eye_position", "the camera, in the world", lambda _, view: view.place(view.position)),
+        ("vec3", "right", "the world's x axis, in eye space", lambda _, view: view.right),
+        ("vec3", "back", "the world's z axis, in eye space", lambda _, view: view.back),
+        ("float", "parallel", "1 for an orthographic camera, or 0", lambda _, view: float(view.is_parallel)),
+    )
 )
 
 
@@ -32,6 +44,7 @@ def _sources() -> dict[str, Source]:
         for field in fields
         for uniform in field.about.uniforms
     }
+    found |= {uniform.name: Source(FIELDS["distance"], uniform) for uniform in _CAMERA}
     order = [*_PUBLISHED_ORDER, *found]
     return {
         name: found[name]
@@ -55,7 +68,10 @@ def members(switches: Mapping[str, int]) -> Iterator[Member]:
             for at in range(switches[uniform.count]):
                 yield Member(uniform.type, f"{name}_{at}", uniform.remark if at == 0 else "")
         elif uniform.type == "int" and isinstance(field.about.kind, Choice):
-            names = list(map(constant_name, field.about.kind.options))
+            options = field.about.kind.options
+            names = [
+                constant_name(each) for each in options if each != "table" or switches["FOG_POINT_COUNT"]
+            ]
             choices = tuple(
                 Constant("int", each, f"const int {each} = {at};") for at, each in enumerate(names)
             )
@@ -71,6 +87,8 @@ def follows_camera(member: str) -> bool:
 def field_values(fog: Fog, view: Any = None) -> dict[str, Any]:
     """Every member that `fog` gives a value. Without the `view` matrix, eye space is the world."""
     seen = view_of(view)
+    if is_far_out(fog, seen):
+        seen = seen._replace(datum=seen.position)
     values: dict[str, Any] = {}
     for name, (field, uniform) in UNIFORMS.items():
         owner = getattr(fog, field.part.name) if field.part else fog
@@ -88,15 +106,26 @@ def field_values(fog: Fog, view: Any = None) -> dict[str, Any]:
     return values
 
 
-def view_of(matrix: Any) -> View:
-    if matrix is None:
-        return View()
-    from ..camera import inverse
+def is_far_out(fog: Fog, view: View) -> bool:
+    """Whether places must be measured from the camera, since a float is too coarse where it stands."""
+    sizes = [min(volume.size) for volume in fog.volumes]
+    sizes += [_LAMP_LEEWAY * lamp.radius for lamp in fog.lamps]
+    sizes += [fog.patches.size] if fog.patches else []
+    return bool(sizes) and max(map(abs, view.position)) > PRECISE * min(sizes)
 
-    matrix = checked_view(matrix)
+
+def view_of(view: Any) -> View:
+    """From a view matrix, or from a Camera, which also tells whether its rays are parallel."""
+    if view is None:
+        return View()
+    from ..camera import Camera, inverse
+
+    is_parallel = isinstance(view, Camera) and not view.projection[3, :3].any()
+    matrix = checked_view(view.view if isinstance(view, Camera) else view)
     to_world = inverse("view", matrix)
     rows = tuple(map(tuple, matrix[:3, :3].tolist()))
-    return View(rows, tuple(to_world[:3, 3].tolist()), tuple(to_world[1, :3].tolist()))
+    right, up, back = map(tuple, to_world[:3, :3].tolist())
+    return View(rows, tuple(to_world[:3, 3].tolist()), up, right, back, is_parallel)
 
 
 def checked_view(view: Any) -> Any:

@@ -78,7 +78,7 @@ class Variant:
 
     @cached_property
     def fragment(self) -> str:
-        """Declares `uniform FogParams fog` and `fog_fragment(color)`; and `fog_sky`, with height or sun."""
+        """Declares `uniform FogParams fog` and `fog_fragment(color)`; and `fog_sky`, where the sky varies."""
         mark = f"#define FOG_VARIANT {self._mark}\n"
         files = ("embedded.frag", "embedded_sky.frag") if self.has_sky else ("embedded.frag",)
         return mark + self._stage(self._roots, *files)
@@ -115,7 +115,7 @@ class Variant:
         return field_values(fog, view)
 
     def uniforms(self, fog: Fog, view: Any = None) -> dict[str, Any]:
-        """Uniform names and values. Height, sun and cylindrical fog need the `view` matrix."""
+        """Uniform names and values. Fog that follows the camera needs the `view` matrix."""
         values = self.values(fog, view)
         return {f"fog.{field.name}": values[field.name] for field in self._fields}
 

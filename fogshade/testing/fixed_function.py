@@ -35,12 +35,12 @@ class DriverFog:
         self.driver = context.driver
 
     def can_draw(self, fog: Fog) -> bool:
-        classic = Fog(fog.mode, fog.density, fog.start, fog.end, fog.color, fog.index, fog.hint)
+        classic = Fog("off", fog.density, fog.start, fog.end, fog.color, fog.index, fog.hint)
         distances = ("coord", *(_DISTANCES if self._has_distances else ["planar"]))
         return (
             fog.mode in ("off", *_MODES)
             and fog.distance in distances
-            and replace(fog, distance="planar") == classic
+            and replace(fog, mode="off", distance="planar") == classic
         )
 
     def render(self, meshes: list[Mesh], camera: Camera, fog: Fog) -> np.ndarray:

@@ -20,7 +20,9 @@ DEPARTURE = 2e-3
 
 CAMERA = Camera.perspective((96, 64), eye=(1, 2, 3), target=(0, 1, -8), fov_y=60, near=1, far=60)
 ATMOSPHERE = {
-    name: {name: field.about.probe} for name, field in FIELDS.items() if field.about.probe is not None
+    name: {name: field.about.probe}
+    for name, field in FIELDS.items()
+    if field.about.probe is not None and not Fog().ignores(name)
 }
 _QUAD = np.array([0, 1, 2, 2, 1, 3])
 
@@ -30,7 +32,10 @@ def probe_fog(mode: Mode, hint: Hint, distance: Distance) -> Fog:
     density, start, end = {"window_z": (1.5, 0.3, 0.98), "signed": (0.08, -3, -25)}.get(
         distance, (0.08, 3, 25)
     )
-    return Fog(mode, density, start, end, (0.2, 0.5, 0.8), hint=hint, distance=distance)
+    table = None
+    if mode == "table":
+        table = tuple(sorted([(start, 1), (0.7 * start + 0.3 * end, 0.4), (end, 0.1)]))
+    return Fog(mode, density, start, end, (0.2, 0.5, 0.8), hint=hint, distance=distance, table=table)
 
 
 def probe_points() -> Mesh:

@@ -5,3 +5,11 @@ float fog_pixel_factor(FogParams fog, vec4 carried, float depth) {
     }
     return fog_factor_at(fog, carried.xyz, carried.w);
 }
+
+// This pixel's distance, for the kinds that its eye position does not give.
+float fog_pixel_supplied(FogParams fog, vec4 carried, float depth) {
+    if (fog.distance == FOG_WINDOW_Z) {
+        return depth;
+    }
+    return carried.w;
+}

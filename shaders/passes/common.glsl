@@ -11,8 +11,15 @@ uniform FogParams fog;
 #define SHADING CENTROID
 #endif
 
+#if DITHER
+uniform vec2 u_corner;  // of a tile, in the picture's pixels
+#define stored(color) rounded(fog_dither(color, gl_FragCoord.xy + u_corner))
+#else
+#define stored(color) rounded(color)
+#endif
+
 // A colour on its way into a framebuffer. Drivers disagree on 0.5 * 255, so whole levels are chosen here.
-vec4 stored(vec4 color) {
+vec4 rounded(vec4 color) {
 #if LEVELS && SOFTWARE
     return color + (ROUNDING - 0.5) / float(LEVELS);  // it rounds to the nearest level, so only ties need help
 #elif LEVELS

@@ -22,7 +22,9 @@ float unpacked(uint word, int place) {
 
 uint packed_at(float value, int place) {
 #if LEVELS
-#if BRIGHTENED
+#if DITHER
+    value = clamp(value, 0.0, 1.0);
+#elif BRIGHTENED
     value = min(value, 1.0);
 #endif
     // Adding 2^23 leaves the nearest whole number in the low bits. On llvmpipe a cast makes the pass 60% slower.
@@ -49,7 +51,11 @@ void main() {
             color[channel] = unpacked(given[at / PER_WORD], at % PER_WORD);
         }
         float x = column + float(pixel), wraps = floor(x / width);
-        color = fog_image(color, depths[pixel], vec2(x - wraps * width, float(int(row)) + wraps + 0.5));
+        vec2 place = vec2(x - wraps * width, float(int(row)) + wraps + 0.5);
+        color = fog_image(color, depths[pixel], place);
+#if DITHER
+        color = fog_dither(color, place + u_corner);
+#endif
         for (int channel = 0; channel < CHANNELS; channel++) {
             int at = pixel * CHANNELS + channel;
             made[at / PER_WORD] |= packed_at(color[channel], at % PER_WORD);

@@ -25,13 +25,32 @@ vec3 fog_surface(FogParams fog, vec4 color) {
     return color.rgb;
 }
 
+// The fog colour at the horizon.
+vec3 fog_far_color(FogParams fog) {
+    if (FOG_STOP_COUNT > 0) {
+        if (fog.distance == FOG_SIGNED) {
+            return fog.gradient[0].rgb;
+        }
+        return fog.gradient[FOG_STOP_COUNT - 1].rgb;
+    }
+    return fog.color;
+}
+
+// The fog colour for a point, before the sun.
+vec3 fog_color_at(FogParams fog, vec3 eye, float supplied) {
+    if (FOG_STOP_COUNT > 0) {
+        return fog_gradient(fog, fog_distance(fog, eye, supplied));
+    }
+    return fog.color;
+}
+
 // The fog colour toward a point in eye space, with the glow around the sun.
-vec3 fog_haze(FogParams fog, vec3 eye) {
+vec3 fog_haze(FogParams fog, vec3 eye, float supplied) {
     if (FOG_HAS_SUN) {
         float facing = dot(eye, fog.sun_direction) / max(length(eye), FOG_TINY);
         if (facing > 0.0) {
-            return fog.color + fog.sun_color * pow(facing, fog.sun_exponent);
+            return fog_color_at(fog, eye, supplied) + fog.sun_color * pow(facing, fog.sun_exponent);
         }
     }
-    return fog.color;
+    return fog_color_at(fog, eye, supplied);
 }

@@ -14,6 +14,11 @@ float fog_curve(FogParams fog, float d) {
     if (fog.mode == FOG_SMOOTHSTEP) {
         return fog_smoothstep(fog, d);
     }
+    if (FOG_POINT_COUNT > 0) {
+        if (fog.mode == FOG_TABLE) {
+            return fog_table(fog, d);
+        }
+    }
     return 1.0;
 }
 
@@ -44,8 +49,24 @@ float fog_height_factor(FogParams fog, vec3 eye, float d) {
     return fog_capped(fog, d * fog_thinning(fog, 0.0, rise));
 }
 
+// The factor for a point behind patches and volumes.
+float fog_shaped_factor(FogParams fog, vec3 eye, float supplied) {
+    float f = fog_curve(fog, fog_air_path(fog, eye, supplied));
+    if (FOG_VOLUME_COUNT > 0) {
+        vec4 ray = fog_ray(fog, eye);
+        f *= exp(-fog_volumes_depth(fog, fog_start(fog, eye), ray.xyz, ray.w));
+    }
+    if (FOG_HAS_MAX_OPACITY) {
+        return max(f, 1.0 - fog.max_opacity);
+    }
+    return f;
+}
+
 // The factor for a point in eye space.
 float fog_factor_at(FogParams fog, vec3 eye, float supplied) {
+    if (FOG_HAS_PATCHES + FOG_VOLUME_COUNT > 0) {
+        return fog_shaped_factor(fog, eye, supplied);
+    }
     if (FOG_HAS_HEIGHT) {
         return fog_height_factor(fog, eye, fog_distance(fog, eye, supplied));
     }

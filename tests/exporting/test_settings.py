@@ -71,6 +71,9 @@ def test_whatever_does_not_come_back_has_a_note(target, fog):
     code = export(fog, target)
     ported, notes = port(code).fog, " ".join(line for line in code.splitlines() if line[0] == "/")
     for name, wanted in vars(fog).items():
+        if name == "table":
+            assert fog.ignores(name) or name in notes
+            continue
         # 1e-6 allows for float32, and for the steps of IRIS GL's 24-bit depths.
         is_kept = near(getattr(ported, name), wanted, rel=1e-6, abs=1e-6)
         assert is_kept or fog.ignores(name) or name in notes or fog.mode == "off", name

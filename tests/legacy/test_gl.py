@@ -96,7 +96,9 @@ def driver(mesa):  # NVIDIA does not keep GL_FOG_INDEX
         yield context
 
 
-ENUMS = st.sampled_from([*(value for values in gl.CHOICES.values() for value in values), 0x1234])
+# No current driver has SGIS_fog_function.
+LIVE = [value for values in gl.CHOICES.values() for value in values if value != gl.GL_FOG_FUNC_SGIS]
+ENUMS = st.sampled_from([*LIVE, 0x1234])
 # Multiples of 1/4 are exact in 32 bits, and include the halves where rounding could go either way.
 NUMBERS = st.integers(-8, 40).map(lambda quarters: quarters / 4)
 NAMES = st.sampled_from([*gl.PARAMETERS, gl.GL_FOG_HINT, gl.GL_FOG, 0x1234])

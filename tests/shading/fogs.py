@@ -21,7 +21,8 @@ def classic(mode, distance="planar", hint="nicest", **fields):
     return Fog(mode, 2 / reach, start * reach, reach, HAZE, hint=hint, distance=distance, **fields)
 
 
-CLASSIC = [classic(*choices) for choices in product(MODES[1:], DISTANCES, HINTS)]
+CLASSIC_MODES = [mode for mode in MODES if mode != "table"]
+CLASSIC = [classic(*choices) for choices in product(CLASSIC_MODES[1:], DISTANCES, HINTS)]
 EVERYTHING = classic(
     "exp", "radial", space="linear", offset=3, max_opacity=0.9, height=MIST, sun=SUN, cue_color=(1, 0.9, 0.2)
 )
@@ -49,6 +50,7 @@ any_fog = st.builds(
     sun=st.none()
     | st.builds(Sun, st.tuples(_floats(-1, 1), _floats(-1, 1), st.just(-1)), _colors, _floats(1, 16)),
     cue_color=st.none() | _colors,
+    table=st.just(((2, 1), (20, 0.4), (50, 0))),
 )
 
 

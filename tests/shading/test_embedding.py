@@ -12,11 +12,11 @@ import pytest
 from hypothesis import given
 
 from fogshade import Camera, Fog, FogError, Mesh, read_image, reference, variant
-from fogshade.fog import DISTANCES, MODES
+from fogshade.fog import DISTANCES
 from fogshade.gpu.gl.context import Context
 
 from .backends import TOLERANCE, Job, draw_in, run
-from .fogs import CAMERA, EVERYTHING, MIST, SUN, WALL, any_fog, classic, wall_picture
+from .fogs import CAMERA, CLASSIC_MODES, EVERYTHING, MIST, SUN, WALL, any_fog, classic, wall_picture
 
 DEMOS = Path(__file__).parents[2] / "demos"
 VERTEX = """#version 330 core
@@ -66,7 +66,7 @@ def test_any_fog_draws_as_the_reference_does(host, fog):
 def test_one_switchable_program_draws_every_mode_and_distance(host, hint):
     chosen = variant(Fog(hint=hint), switchable=True)
     program = build(host, chosen)
-    for mode, distance in product(MODES, DISTANCES):
+    for mode, distance in product(CLASSIC_MODES, DISTANCES):
         check(host, chosen, program, classic(mode, distance, hint))
 
 

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from fogshade import Fog, Height, depth, export, reference
-from fogshade.fog import DISTANCES, MODES
-from fogshade.reference.equations import haze, sky_factor
+from fogshade.fog import DISTANCES, MODES, needs
+from fogshade.reference.equations import sky_factor
 from fogshade.shading.dialects import DIALECTS
 from fogshade.shading.exports import DEPTH_BUFFERS
 
@@ -97,7 +97,7 @@ def probes(snippet, prefix, fog, options, points):
 
     def fogged(eye):
         f = reference.factor_at(fog, eye, supplied.get(fog.distance), VIEW)
-        return reference.blend(fog, color, f, eye, VIEW, surface)
+        return reference.blend(fog, color, f, eye, VIEW, surface, supplied.get(fog.distance))
 
     yield "stages", re.sub(r"[\w.]*fog_carried", vertex, fragment), fogged(eye)
 
@@ -113,11 +113,13 @@ def probes(snippet, prefix, fog, options, points):
         # Scaled to 0..1, so that the tolerance means the same.
         index = f"{prefix}fog_index({settings}, 16.0, {factor}) / 64.0"
         yield "index", f"vec4(color.rgb, {index})", np.column_stack([color[:, :3], (16 + (1 - f) * 32) / 64])
-    if (fog.height or fog.sun) and surface == "opaque":
+    if needs(fog, "sky") and surface == "opaque":
         call = re.sub(r"\bsky, ray", "color.rgb, eye", others.pop(0))
         with np.errstate(invalid="ignore"):  # the eye itself is in no direction
             f = sky_factor(fog, eye, VIEW)
-        sky = reference.equations.mix(fog, haze(fog, eye, VIEW), color[:, :3], f)
+            far = 1e15 * eye / np.linalg.norm(eye, axis=1, keepdims=True)
+            beyond = 1.0 if fog.distance == "window_z" else np.abs(far[:, 2])
+            sky = reference.blend(replace(fog, cue_color=None), color[:, :3], f, far, VIEW, supplied=beyond)
         sky[0] = np.nan
         yield "sky", f"vec4({call}, color.a)", np.column_stack([sky, color[:, 3]])
     if kind := options.get("depth"):

@@ -33,6 +33,11 @@ class Frame:
         return levels(self.options.dtype) if self.offscreen and not self.is_premultiplied else 0
 
     @property
+    def dithers(self) -> bool:
+        """Whether what is drawn is dithered. What is gathered in a finer target is dithered afterwards."""
+        return self.options.dither and not self.is_premultiplied
+
+    @property
     def has_sky(self) -> bool:
         """Whether the pixels that nothing covers differ with their rays, or at least with the fog's curve."""
         if self.options.output != "color":

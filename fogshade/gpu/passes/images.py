@@ -36,6 +36,7 @@ class Fogging:
     output: str = "color"
     corner: Size = (0, 0)  # of the tile, in the picture's pixels
     backdrop: Options | None = None  # for a rendered view: says what to show where nothing was drawn
+    dither: bool = False
 
     def program(self, programs: Programs, name: str, defines: Defines, tunable: bool = False) -> Program:
         """The program of one pass, with its uniforms written."""
@@ -43,13 +44,15 @@ class Fogging:
         sky = self.backdrop and self.backdrop.sky_color(fog)
         shared = {
             "OUTPUT_FACTOR": self.output == "factor",
+            "DITHER": self.dither,
             "BACKDROP": self.backdrop is not None,
             "FOGGED_BACKDROP": sky is not None,
             "SKY_SUPPLIED": "1.0" if fog.distance == "window_z" else "SKY_DISTANCE",
         }
         program = programs.get(name, variant(fog, tunable=tunable), {**shared, **defines})
         camera = self.camera if needs(fog, "ray") or fog.distance == "clip_w" else None
-        program.set_fog(fog, camera.view if camera else None)
+        program.set_fog(fog, camera)
+        program.set("u_corner", self.corner)
         projection, unproject = _matrices(camera) if camera else _PLAIN
         program.set("u_projection", projection)
         program.set("u_unproject", unproject)
@@ -128,7 +131,8 @@ class ImagePass:
             fog, options = _NO_FOG, replace(options, background=options.clear_color(fog))
         elif fog.cue_color:
             fog = replace(fog, cue_color=None)
-        fogging = Fogging(fog, frame.camera if needs(fog, "ray") else None, options.output, backdrop=options)
+        camera = frame.camera if needs(fog, "ray") else None
+        fogging = Fogging(fog, camera, options.output, backdrop=options, dither=frame.dithers)
         program = fogging.program(self._programs, "image", {"LEVELS": frame.levels}, self._tunable)
         program.set("u_tile", (2, -2, -1, 1) if frame.offscreen else (2, 2, -1, -1))
         self._gl.DepthMask(False)
@@ -141,7 +145,11 @@ class ImagePass:
         pixels = self._texture(0, frame.camera.size, 4, gathered.dtype)
         gathered.copy_into(pixels)
         target = self._targets.bind(frame.camera.size, ((4, options.dtype),), depth=False)
-        defines = {"LEVELS": levels(options.dtype), "ADDS_LIGHT": adds_light(frame.things)}
+        defines = {
+            "LEVELS": levels(options.dtype),
+            "ADDS_LIGHT": adds_light(frame.things),
+            "DITHER": options.dither,
+        }
         program = self._programs.get("straighten", variant(_NO_FOG), defines)
         program.set("u_backdrop", options.background)
         program.cover_viewport()

@@ -7,6 +7,7 @@ from typing import Any
 import moderngl
 import numpy as np
 
+from ...camera import Camera
 from ...fog import Fog, needs
 from ...options import AMBIENT
 from ...shading import source
@@ -52,8 +53,8 @@ class Program:
             else:
                 uniform.value = value
 
-    def set_fog(self, fog: Fog, view: np.ndarray | None) -> None:
-        view = view if needs(fog, "view") else None
+    def set_fog(self, fog: Fog, camera: Camera | None) -> None:
+        view = camera if needs(fog, "view") else None
         if self._fog[0] is not fog or self._fog[1] is not view:
             values = field_values(fog, view)
             for name, field in self._fields:

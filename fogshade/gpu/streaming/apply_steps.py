@@ -23,7 +23,7 @@ _Tile = tuple[slice, slice]
 
 
 def apply_steps(
-    engine: Engine, pairs: Iterator[Any], fogs: list[Fog], camera: Camera | None, output: str
+    engine: Engine, pairs: Iterator[Any], fogs: list[Fog], camera: Camera | None, output: str, dither: bool
 ) -> Iterator[Step]:
     for pair in pairs:
         if not isinstance(pair, tuple | list) or len(pair) != 2:
@@ -33,8 +33,9 @@ def apply_steps(
             picture.check(fog, camera, output)
         color, shape = (None, picture.depth.shape) if output == "factor" else (picture.color, picture.shape)
         given = _Input(engine, color, picture.depth[..., None], shape, reused=len(fogs) > 1)
+        dithers = bool(dither) and color is not None and color.dtype == np.uint8
         for fog in fogs:
-            yield partial(given.start, Fogging(fog, camera, output))
+            yield partial(given.start, Fogging(fog, camera, output, dither=dithers))
 
 
 class _Input:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sized
 from dataclasses import replace
 from functools import partial
-from itertools import repeat
+from itertools import pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -83,6 +83,7 @@ class _Refog:
         self._possible = (
             len(meshes) == len(things)
             and (options.output, options.dtype.name, options.samples) == ("color", "uint8", 1)
+            and not options.dither  # the stored view would have its bands already
             and pixels <= _MAX_PIXELS
             and (not software or primitives * _PIXELS_PER_PRIMITIVE > pixels)
         )
@@ -97,6 +98,13 @@ class _Refog:
             return False
         if fog.distance not in ("planar", "signed", "radial", "cylindrical"):
             return False
-        # A near step would turn the tiny error of a rebuilt position into whole levels.
-        sharp = "end" in CURVE_FIELDS[fog.mode] and abs(fog.end - fog.start) <= 0.05 * abs(fog.end)
-        return not needs(fog, "ray") or (self._has_rays and not sharp)
+        return not needs(fog, "ray") or (self._has_rays and not _is_sharp(fog))
+
+
+def _is_sharp(fog: Fog) -> bool:
+    """Whether it has a near step, which would turn the tiny error of a rebuilt position into whole levels."""
+    ramps = [(fog.start, fog.end)] if "end" in CURVE_FIELDS[fog.mode] else []
+    for stops in (fog.gradient, None if fog.ignores("table") else fog.table):
+        ramps += pairwise(distance for distance, _ in stops or ())
+    has_edges = any(volume.softness < 1 for volume in fog.volumes)
+    return has_edges or any(abs(end - start) <= 0.05 * abs(end) for start, end in ramps)

@@ -1,0 +1,97 @@
+"""From the text of a fog flag to the lists and objects that fog JSON would hold."""
+
+import argparse
+import json
+import re
+from collections.abc import Callable
+from functools import partial
+from reprlib import repr as brief
+from typing import Any
+
+from ..declarations import Choice, Color, Direction, Items, Kind, Number, Stops, Vector, Whole, declared
+
+
+def numbers(text: str) -> tuple[float, ...]:
+    try:
+        return tuple(float(part) for part in re.split(r"[,\s]+", text.strip("()[] ")))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"expected numbers with commas between them; got {text!r}") from None
+
+
+def color(text: str) -> str | tuple[float, ...]:
+    if re.fullmatch(r"[0-9a-fA-F]{6}", text):
+        return f"#{text}"
+    return text if text.lstrip().startswith("#") else numbers(text)
+
+
+def reader(kind: Kind) -> Callable[[str], Any]:
+    """It raises ValueError or ArgumentTypeError, as argparse expects."""
+    match kind:
+        case Number():
+            return float
+        case Whole():
+            return int
+        case Choice():
+            return str.lower
+        case Color():
+            return color
+        case Direction() | Vector():
+            return numbers
+        case Stops():
+            return partial(_stops, kind)
+        case Items():
+            return partial(_items, kind)
+    raise TypeError(f"no flag can spell {kind}")
+
+
+def _words(text: str) -> list[str]:
+    """Spaces or semicolons part them, except for spaces beside the signs within a word."""
+    return re.findall(r"[^\s;]+", re.sub(r" ?([,:=]) ?", r"\1", " ".join(text.split())))
+
+
+def _json(text: str) -> Any:
+    try:
+        return json.loads(text.lower())
+    except (ValueError, RecursionError) as error:
+        raise argparse.ArgumentTypeError(f"the JSON is not valid: {error}") from None
+
+
+def _read(kind: Kind, name: str, text: str) -> Any:
+    try:
+        return reader(kind)(text)
+    except (ValueError, argparse.ArgumentTypeError):
+        raise argparse.ArgumentTypeError(f"cannot read {name} from {brief(text)}") from None
+
+
+def _stops(kind: Stops, text: str) -> Any:
+    """'0:1 40:0.5', or JSON."""
+    if text.lstrip().startswith("["):
+        return _json(text)
+    stops = []
+    for word in _words(re.sub(r",(?= *[^,:\s]+ *:)", " ", text)):  # a comma may stand before a distance too
+        distance, colon, value = word.partition(":")
+        if not colon:
+            raise argparse.ArgumentTypeError(
+                f"expected DISTANCE:{kind.name.upper()} pairs; got {brief(word)}"
+            )
+        stops.append((_read(Number(), "a distance", distance), _read(kind.value, kind.name, value)))
+    return stops
+
+
+def _items(kind: Items, text: str) -> list[Any]:
+    """'box center=0,1,0 ...', in which values without names go by position; or JSON; or 'none'."""
+    if text.lstrip().startswith(("[", "{")):
+        given = _json(text)
+        return given if isinstance(given, list) else [given]
+    if text.strip().lower() == "none":
+        return []
+    fields, members = declared(kind.type), dict[str, Any]()
+    for word in _words(text.lower()):
+        name, _, value = word.rpartition("=")
+        name = name or next((each for each in fields if each not in members), "")
+        if name not in fields:
+            raise argparse.ArgumentTypeError(f"the fields are {', '.join(fields)}; got {brief(word)}")
+        if name in members:
+            raise argparse.ArgumentTypeError(f"{name} is given twice")
+        members[name] = _read(fields[name].about.kind, name, value)
+    return [members]

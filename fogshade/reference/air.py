@@ -1,0 +1,50 @@
+"""How much air lies along a ray, as a distance for the fog's curve."""
+
+from typing import Any
+
+import numpy as np
+
+from ..fog import Fog
+from . import patches
+from .curves import curve, times
+from .distances import distance_to, past_offset
+from .height import mean_density
+from .rays import Rays
+
+OPAQUE = 1e4  # an optical depth that stands for any greater one
+
+
+def _past_offset(fog: Fog, rays: Rays) -> tuple[np.ndarray, np.ndarray]:
+    """The distance beyond the offset, and the share of the whole that lies before it."""
+    distance = distance_to(fog, rays.eye, rays.supplied, rays.view)
+    path = past_offset(fog, distance)
+    return path, 1 - path / np.where(distance == 0, 1.0, distance)
+
+
+def smooth_path(fog: Fog, rays: Rays) -> np.ndarray:
+    """Leaving out the patches."""
+    path, clear = _past_offset(fog, rays)
+    if not fog.height:
+        return path
+    level, rise = rays.world[1, 3], rays.eye @ rays.world[1, :3]
+    return times(path, mean_density(fog.height, level + rise * clear, level + rise))
+
+
+def patchiness(fog: Fog, rays: Rays) -> Any:
+    if not fog.patches:
+        return 1.0
+    _, clear = _past_offset(fog, rays)
+    return patches.mean(
+        fog.patches, fog.height, rays.in_world(rays.eye * clear[..., None]), rays.in_world(rays.eye)
+    )
+
+
+def path(fog: Fog, rays: Rays) -> np.ndarray:
+    return smooth_path(fog, rays) * patchiness(fog, rays)
+
+
+def depth(fog: Fog, path: np.ndarray) -> np.ndarray:
+    """The optical depth of a path: -log(f), kept finite."""
+    if fog.mode == "exp":
+        return np.clip(times(fog.density, path), 0, OPAQUE)
+    return -np.log(np.maximum(curve(fog, path), 1e-30))
