@@ -32,6 +32,6 @@ SHAPED = {
     "patches": replace(AIR, mode="exp2", patches=PATCHES, distance="planar"),
     "volumes in clear air": replace(AIR, density=0, volumes=(BALL, replace(CRATE, color=(0, 1, 0.5)))),
     "per vertex": replace(AIR, hint="fastest", volumes=(CRATE,), gradient=GRADIENT),
-    "lamps by a table": replace(AIR, mode="table", table=TABLE, lamps=LAMPS[:1]),
+    "lamps by a table": replace(AIR, mode="table", table=TABLE, lamps=LAMPS),
     "all": ALL,
 }

@@ -43,7 +43,7 @@ def samples(fog: Fog, count: int, view: Any = None) -> Samples:
     low, high = corners[[0, -1]]
     span = (high - low) or abs(high) or 1
     outside = [0, low / 2, low - span / 8, high + span / 8, high + span, high + 100 * span]
-    spread = np.concatenate([np.linspace(low, high, count - len(outside)), outside, corners])
+    spread = np.concatenate([np.linspace(low, high, count - len(outside)), outside, corners[1:-1]])
     spread = (
         np.append(spread, -spread[:: math.isqrt(count)]) if fog.distance == "signed" else spread[spread >= 0]
     )

@@ -37,7 +37,6 @@ def _wgsl(code: str) -> str:
     for pattern, replacement in (
         (rf"^({_TYPE}) (\w+\(.*\)) {{", r"fn \2 -> \1 {"),
         (rf"^( +){_TYPE} (\w+) =", r"\1let \2 ="),
-        (r"\bfor \(float ", "for (var "),
         (r"^( +)FogParams (\w+);", r"\1var \2: FogParams;"),
         (rf"^( +)({_TYPE}) (\w+);", r"\1\3: \2,"),
         (rf"\b({_TYPE}) (\w+)", r"\2: \1"),
@@ -65,6 +64,8 @@ class Dialect:
     loose_uniforms: bool = True  # whether a uniform may stand outside a buffer
     buffers: bool = True  # whether uniforms may come from a buffer
     vec3_size: int = 12  # bytes; at 12, a scalar may follow in the same 16
+    # Mesa can take minutes to compile a long loop written out, and a browser's SwiftShader one that is not.
+    keeps_loops: bool = True
     # How a program names what passes between its stages.
     declare_out: str = "out vec4 fog_carried;"
     declare_in: str = "in vec4 fog_carried;"
@@ -112,13 +113,17 @@ DIALECTS = {
         declare_out="layout(location = 1) out vec4 fog_carried;",
         declare_in="layout(location = 1) in vec4 fog_carried;",
     ),
-    "essl100": replace(_GLSL120, title="GLSL ES 100 and WebGL 1", translate_line=_essl, version="100"),
-    "essl300": Dialect("GLSL ES 300 and WebGL 2", _essl, "300 es"),
+    "essl100": replace(
+        _GLSL120, title="GLSL ES 100 and WebGL 1", translate_line=_essl, version="100", keeps_loops=False
+    ),
+    "essl300": Dialect("GLSL ES 300 and WebGL 2", _essl, "300 es", keeps_loops=False),
     "hlsl": replace(
         _with_structs("HLSL", _hlsl, "vec4 fog_carried : TEXCOORD1;", "output", "input"), loose_uniforms=True
     ),
     "wgsl": replace(
-        _with_structs("WGSL", _wgsl, "@location(1) vec4 fog_carried,"), translate_whole=_wgsl_variables
+        _with_structs("WGSL", _wgsl, "@location(1) vec4 fog_carried,"),
+        translate_whole=_wgsl_variables,
+        keeps_loops=False,
     ),
     "metal": replace(_with_structs("Metal", _metal, "vec4 fog_carried;"), vec3_size=16),
 }

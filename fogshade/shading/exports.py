@@ -91,7 +91,7 @@ class Snippet:
             roots.append(f"fog_depth_{self.depth}")
         if self.dither:
             roots.append("fog_dither")
-        return self.variant.library(roots, _HALVES, self.dialect.clip_z_from_zero)
+        return self.variant.library(roots, _HALVES, self.dialect.clip_z_from_zero, self.dialect.keeps_loops)
 
     @cached_property
     def layout(self) -> Layout:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from .subset import ARRAY, FIXED_CONDITION, LOCAL, LOOP, NAME, WHOLE, NotPortable, Statement, walk
+from .subset import ARRAY, FIXED_CONDITION, KEPT_LOOP, LOCAL, LOOP, NAME, WHOLE, NotPortable, Statement, walk
 
 _COMPARISONS = {"==": operator.eq, "!=": operator.ne, "<": operator.lt, ">": operator.gt}
 
@@ -41,8 +41,8 @@ def _block(body: tuple[Statement, ...], known: Known) -> tuple[Statement, ...]:
 def _folded(statement: Statement, known: Known) -> tuple[Statement, ...]:
     if statement.body is None:
         return (replace(statement, code=_filled_in(statement.code, known)),)
-    if loop := LOOP.fullmatch(statement.code):
-        counter, first, stop = loop.groups()
+    if bounds := _written_out(statement.code, known):
+        counter, first, stop = bounds
         numbers = range(_whole(first, known), _whole(stop, known))
         passes = (_pass(statement.body, known, counter, number, number == numbers[0]) for number in numbers)
         return _block(sum(passes, ()), known)  # which drops the passes after a return
@@ -52,6 +52,16 @@ def _folded(statement: Statement, known: Known) -> tuple[Statement, ...]:
             Statement(_filled_in(statement.code, known), statement.remark, _block(statement.body, known)),
         )
     return _block(statement.body, known) if holds else ()
+
+
+def _written_out(head: str, known: Known) -> tuple[str, ...] | None:
+    """The counter and the bounds, if this begins a loop that is to be written out."""
+    if loop := LOOP.fullmatch(head):
+        return loop.groups()
+    loop = KEPT_LOOP.fullmatch(head)
+    if loop and (_whole(loop[1], known) < 2 or not known.get("FOG_KEEPS_LOOPS")):
+        return "n", "0", loop[1]
+    return None
 
 
 def _pass(
@@ -81,6 +91,8 @@ def _truth(head: str, known: Known) -> bool | None:
     """Whether an `if` is taken; None if that is decided at run time."""
     if (condition := head.removeprefix("if (")[:-1]) in known:
         return bool(known[condition])
+    if "n" in known and (chosen := re.fullmatch(rf"n == float\(({WHOLE})\)", condition)):
+        return known["n"] == _whole(chosen[1], known)
     if not (fixed := FIXED_CONDITION.fullmatch(head)):
         return None
     negated, switch, left, comparison, right = fixed.groups()
@@ -90,6 +102,8 @@ def _truth(head: str, known: Known) -> bool | None:
 
 
 def _filled_in(code: str, known: Known) -> str:
+    if "n" in known:
+        code = re.sub(r"(?<![.\w])n\b", f"float({known['n']})", code)
     return re.sub(
         rf"\bfloat\(({WHOLE})\)", lambda cast: f"float({_whole(cast[1], known)})", _indexed(code, known)
     )

@@ -6,7 +6,7 @@ A file is constants and functions. A function has one statement to a line, inden
     f *= 0.5;                                     an assignment to a local, or to one component of it
     if (FOG_HAS_SUN) {                            there is no else: return early
     for (int i = 0; i < FOG_LAMP_COUNT; i++) {    i, j or k, between bounds that the variant fixes
-    for (float n = 0.0; n < float(4); n += 1.0) { the same, but kept as a loop: for a body too long to repeat
+    for (float n = 0.0; n < float(4); n += 1.0) { for a long body: it may stay a loop
     vec4 ends[FOG_WAVE_COUNT];                    an array, each of whose elements is assigned once
     return fog.lamp_color[i] * f;
 
@@ -22,7 +22,7 @@ NAME = re.compile(r"(?<![.\w])[A-Za-z_]\w*")  # not a member, and not the e of 1
 _TERM = r"(?:\d+|[ijk]|FOG_\w+(?:\[[ijk]\])?)"
 WHOLE = rf"{_TERM}(?: [-+] {_TERM})*"
 LOOP = re.compile(rf"for \(int ([ijk]) = ({WHOLE}); \1 < ({WHOLE}); \1\+\+\)")
-KEPT_LOOP = re.compile(rf"for \(float n = 0\.0; n < float\({WHOLE}\); n \+= 1\.0\)")
+KEPT_LOOP = re.compile(rf"for \(float n = 0\.0; n < float\(({WHOLE})\); n \+= 1\.0\)")
 LOCAL = re.compile(rf"{TYPE} (\w+) = [^;]+;")
 ARRAY = re.compile(rf"({TYPE}) (\w+)\[{WHOLE}\];")
 ASSIGNMENT = re.compile(r"(\w+)(?:\.[xyzwrgba]|\[[ijk]\])? [-+*/]?= [^;]+;")

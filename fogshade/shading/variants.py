@@ -32,11 +32,16 @@ class Variant:
     has_sky: bool  # whether the sky is more than the plain fog colour, so that it needs `fog_sky`
 
     def library(
-        self, roots: Collection[str], trimmed: Collection[str] = (), clip_z_from_zero: bool = False
+        self,
+        roots: Collection[str],
+        trimmed: Collection[str] = (),
+        clip_z_from_zero: bool = False,
+        keeps_loops: bool = True,
     ) -> Library:
         """The functions named in `roots` and all that they need, in the portable subset."""
         known: dict[str, int] = {constant_name(blend): blend == self.blend for blend in BLENDS}
         known["FOG_CLIP_Z_FROM_ZERO"] = clip_z_from_zero
+        known["FOG_KEEPS_LOOPS"] = keeps_loops
         for field in _SWITCHED:
             known |= field.switches(field.default)
         for _, switches in self.switches:

@@ -99,21 +99,24 @@ vec3 fog_uneven_glow(FogParams fog, vec4 lamp, vec3 eye, float supplied) {
     return total * max(width, 0.0);
 }
 
-// One lamp's glow toward a point, for each unit of its colour.
-vec3 fog_lamp(FogParams fog, vec4 lamp, vec3 eye, float supplied) {
+// Those integrals for all lamps, times their colours.
+vec3 fog_lamps(FogParams fog, vec3 eye, float supplied) {
+    vec3 glow = vec3(0.0, 0.0, 0.0);
+    if (fog.mode == FOG_OFF) {
+        return glow;
+    }
     if (FOG_HAS_HEIGHT + FOG_HAS_OFFSET + FOG_HAS_PATCHES + FOG_VOLUME_COUNT == 0) {
         if (fog.mode == FOG_EXP) {
+            vec3 start = fog_start(fog, eye);
             vec4 ray = fog_ray(fog, eye);
             float density = min(fog.density * max(fog_distance(fog, eye, supplied) / ray.w, 0.0), 1e14);
-            return fog_even_glow(fog, fog_passing(lamp, fog_start(fog, eye), ray.xyz), ray.w, density);
+            for (int k = 0; k < FOG_LAMP_COUNT; k++) {
+                vec3 passing = fog_passing(fog.lamp_position[k], start, ray.xyz);
+                glow += fog.lamp_color[k] * fog_even_glow(fog, passing, ray.w, density);
+            }
+            return glow;
         }
     }
-    return fog_uneven_glow(fog, lamp, eye, supplied);
-}
-
-// The light of all lamps that the fog scatters into the ray to a point.
-vec3 fog_glow(FogParams fog, vec3 eye, float supplied) {
-    vec3 glow = vec3(0.0, 0.0, 0.0);
     // Read beforehand, since software drivers are slow to read uniforms in a loop.
     vec4 lamps[FOG_LAMP_COUNT];
     vec3 colors[FOG_LAMP_COUNT];
@@ -121,7 +124,6 @@ vec3 fog_glow(FogParams fog, vec3 eye, float supplied) {
         lamps[j] = fog.lamp_position[j];
         colors[j] = fog.lamp_color[j];
     }
-    // A real loop, since a copy of its body for each lamp would be slow to compile.
     for (float n = 0.0; n < float(FOG_LAMP_COUNT); n += 1.0) {
         vec4 lamp = lamps[0];
         vec3 color = colors[0];
@@ -131,10 +133,15 @@ vec3 fog_glow(FogParams fog, vec3 eye, float supplied) {
                 color = colors[i];
             }
         }
-        glow += color * fog_lamp(fog, lamp, eye, supplied);
-    }
-    if (FOG_HAS_EXTINCTION) {
-        return glow * fog.extinction;
+        glow += color * fog_uneven_glow(fog, lamp, eye, supplied);
     }
     return glow;
+}
+
+// The light of all lamps that the fog scatters into the ray to a point.
+vec3 fog_glow(FogParams fog, vec3 eye, float supplied) {
+    if (FOG_HAS_EXTINCTION) {
+        return fog_lamps(fog, eye, supplied) * fog.extinction;
+    }
+    return fog_lamps(fog, eye, supplied);
 }

@@ -42,7 +42,6 @@ vec3 fog_tinted(FogParams fog, vec3 haze, vec3 eye, float supplied) {
     }
     vec3 light = vec3(0.0, 0.0, 0.0);
     vec3 total = light;
-    // A real loop, since a copy of its body for each volume would be slow to compile.
     for (float n = 0.0; n < float(FOG_TINTED_COUNT); n += 1.0) {
         vec4 center = fog.volume_center[0];
         vec4 size = fog.volume_size[0];

@@ -51,6 +51,9 @@ float fog_height_factor(FogParams fog, vec3 eye, float d) {
 
 // The factor for a point behind patches and volumes.
 float fog_shaped_factor(FogParams fog, vec3 eye, float supplied) {
+    if (fog.mode == FOG_OFF) {
+        return 1.0;
+    }
     float f = fog_curve(fog, fog_air_path(fog, eye, supplied));
     if (FOG_VOLUME_COUNT > 0) {
         vec4 ray = fog_ray(fog, eye);

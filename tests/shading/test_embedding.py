@@ -10,6 +10,7 @@ import moderngl
 import numpy as np
 import pytest
 from hypothesis import given
+from shaped import SHAPED
 
 from fogshade import Camera, Fog, FogError, Mesh, read_image, reference, variant
 from fogshade.fog import DISTANCES
@@ -59,6 +60,12 @@ def check(host, chosen, program, fog):
 
 @given(fog=any_fog)
 def test_any_fog_draws_as_the_reference_does(host, fog):
+    check(host, variant(fog), build(host, variant(fog)), fog)
+
+
+@pytest.mark.parametrize("name", ["table", "water", "patches", "per vertex"])
+def test_fog_with_shape_embeds(host, name):
+    fog = SHAPED[name]
     check(host, variant(fog), build(host, variant(fog)), fog)
 
 

@@ -23,12 +23,14 @@ CASES = [
     *((fog, {}) for fog in SHAPED.values()),
     (replace(AIR, volumes=[BALL], lamps=LAMPS[:1]), {"blend": "premultiplied"}),
     (SHAPED["water"], {"blend": "additive"}),
+    (replace(AIR, mode="off", volumes=[BALL], lamps=LAMPS[:1]), {"switchable": True}),
     (SHAPED["gradient"], {"depth": "reversed"}),
     (replace(SHAPED["gradient"], mode="table", table=TABLE), {"switchable": True}),
 ]
 
 # Software drivers take seconds to compile all of those, and these reach the same functions.
 EVERY_FUNCTION = [(ALL, {"blend": "premultiplied"}), (SHAPED["water"], {}), CASES[-1]]
+EVERY_FUNCTION += [(SHAPED["volumes in clear air"], {"blend": "premultiplied"})]
 
 
 @pytest.mark.parametrize(("target", "backend"), [*RUNS, ("metal", "g++")])

@@ -162,3 +162,23 @@ def test_arrays_loops_and_assignments_run_in_every_language(target, backend, tmp
     (got,) = evaluate(target, backend, [code], ["fog_sum(fog_settings(), eye)"], points, tmp_path)
     expected = [(6.5, 5.5, -1 if x > 0 else 1, np.hypot(6.5, 5.5) / 2) for x in points["eye"][:, 0]]
     assert np.abs(got - expected).max() <= TOLERANCE
+
+
+def test_a_local_array_becomes_locals_and_a_loop_over_n_may_stay():
+    text = """float fog_a(float d) {
+    float parts[FOG_COUNT];
+    for (int i = 0; i < FOG_COUNT; i++) {
+        parts[i] = d * float(i);
+    }
+    float total = 0.0;
+    for (float n = 0.0; n < float(FOG_COUNT); n += 1.0) {
+        total += n * parts[FOG_COUNT - 1];
+    }
+    return total;
+}
+"""
+    code = specialised(text, {"FOG_COUNT": 2}, "fog_a").code
+    assert "float parts_1 = d * float(1);" in code and "[" not in code
+    assert "total += float(1) * parts_1;" in code and "for" not in code
+    kept = specialised(text, {"FOG_COUNT": 2, "FOG_KEEPS_LOOPS": True}, "fog_a").code
+    assert "for (float n = 0.0; n < float(2); n += 1.0) {" in kept

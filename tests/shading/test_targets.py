@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from fogshade import Fog, Height, depth, export, reference
-from fogshade.fog import DISTANCES, MODES, needs
+from fogshade.fog import DISTANCES, MODES, needing
 from fogshade.reference.equations import sky_factor
 from fogshade.shading.dialects import DIALECTS
 from fogshade.shading.exports import DEPTH_BUFFERS
@@ -113,7 +113,7 @@ def probes(snippet, prefix, fog, options, points):
         # Scaled to 0..1, so that the tolerance means the same.
         index = f"{prefix}fog_index({settings}, 16.0, {factor}) / 64.0"
         yield "index", f"vec4(color.rgb, {index})", np.column_stack([color[:, :3], (16 + (1 - f) * 32) / 64])
-    if needs(fog, "sky") and surface == "opaque":
+    if needing(fog, "sky") and (fog.mode != "off" or "switchable" in options) and surface == "opaque":
         call = re.sub(r"\bsky, ray", "color.rgb, eye", others.pop(0))
         with np.errstate(invalid="ignore"):  # the eye itself is in no direction
             f = sky_factor(fog, eye, VIEW)
