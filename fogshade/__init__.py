@@ -12,10 +12,13 @@ _HOMES = {
     "Fog": "fog",
     "FogError": "errors",
     "Height": "fog",
+    "Lamp": "lamps",
     "Mesh": "mesh",
+    "Patches": "patches",
     "PixelBlock": "mesh",
     "Renderer": "gpu.renderer",
     "Sun": "fog",
+    "Volume": "volumes",
     "devices": "gpu.gl.context",
     "export": "exporting.targets",
     "port": "porting",
@@ -47,11 +50,14 @@ if TYPE_CHECKING:
     from .fog import Sun as Sun
     from .gpu.gl.context import devices as devices
     from .gpu.renderer import Renderer as Renderer
+    from .lamps import Lamp as Lamp
     from .mesh import Mesh as Mesh
     from .mesh import PixelBlock as PixelBlock
+    from .patches import Patches as Patches
     from .porting import port as port
     from .shading.exports import uniform_layout as uniform_layout
     from .shading.variants import variant as variant
+    from .volumes import Volume as Volume
 
 
 def __getattr__(name: str) -> Any:

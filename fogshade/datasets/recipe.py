@@ -108,6 +108,12 @@ def _decoded(fog: Fog) -> Fog:
     changes: dict[str, Any] = {"space": "encoded", "color": color.clip(0, 1)}
     if fog.cue_color:
         changes["cue_color"] = linear_from_srgb(fog.cue_color).clip(0, 1)
+    if fog.gradient:
+        changes["gradient"] = [(at, linear_from_srgb(stop).clip(0, 1)) for at, stop in fog.gradient]
+    changes["volumes"] = [
+        replace(one, color=tuple(linear_from_srgb(one.color).clip(0, 1))) if one.color else one
+        for one in fog.volumes
+    ]
     if fog.sun:  # it adds to the fog colour, so its light is what it adds to the decoded sum
         glow = linear_from_srgb(np.add(fog.color, fog.sun.color)) - color
         changes["sun"] = replace(fog.sun, color=glow.clip(0, MAX_SUN_BRIGHTNESS))

@@ -58,7 +58,7 @@ class Shader:
                 f = self._factor(point, coord)
             kept = color[:, 3].clip(0, 1) >= mesh.alpha_cutoff
             yield Shaded(
-                found.pixel[kept], found.depth[kept], self._value(mesh, color, index, f, point)[kept]
+                found.pixel[kept], found.depth[kept], self._value(mesh, color, index, f, point, coord)[kept]
             )
 
     def _block(self, block: PixelBlock) -> Iterator[Shaded]:
@@ -77,21 +77,36 @@ class Shader:
             pixels[seen] if pixels.ndim == 2 and pixels.dtype != bool else np.full(count, block.color_index)
         )
         eye = eye.repeat(count, axis=0)
-        value = self._value(block, color, index, self._factor(eye, block.fog_coord), eye)
+        value = self._value(block, color, index, self._factor(eye, block.fog_coord), eye, block.fog_coord)
         yield Shaded((rows * width + columns)[seen], np.full(count, z / w / 2 + 0.5), value)
 
-    def _factor(self, eye: np.ndarray, coord: np.ndarray | float) -> np.ndarray:
+    def _supplied(self, eye: np.ndarray, coord: np.ndarray | float) -> np.ndarray | float:
         _, _, z, w = (eye @ self.camera.projection.T).T
         with np.errstate(divide="ignore", invalid="ignore"):
-            supplied = {"window_z": z / w / 2 + 0.5, "clip_w": w}.get(self.fog.distance, coord)
-            return equations.factor_at(self.fog, _divided(eye), supplied, self.camera.view)
+            return {"window_z": z / w / 2 + 0.5, "clip_w": w}.get(self.fog.distance, coord)
+
+    def _factor(self, eye: np.ndarray, coord: np.ndarray | float) -> np.ndarray:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return equations.factor_at(self.fog, _divided(eye), self._supplied(eye, coord), self.camera)
 
     def _value(
-        self, thing: Drawable, color: np.ndarray, index: np.ndarray, f: np.ndarray, eye: np.ndarray
+        self,
+        thing: Drawable,
+        color: np.ndarray,
+        index: np.ndarray,
+        f: np.ndarray,
+        eye: np.ndarray,
+        coord: np.ndarray | float,
     ) -> np.ndarray:
         if self.options.output == "color":
             return equations.blend(
-                self.fog, color.clip(0, 1), f, _divided(eye), self.camera.view, thing.blend
+                self.fog,
+                color.clip(0, 1),
+                f,
+                _divided(eye),
+                self.camera,
+                thing.blend,
+                self._supplied(eye, coord),
             )
         maps = {"depth": np.abs(_divided(eye)[:, 2]), "factor": f, "index": index + (1 - f) * self.fog.index}
         return maps[self.options.output][:, None]

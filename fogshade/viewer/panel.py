@@ -46,6 +46,8 @@ def _scene(controls: Controls) -> None:
 
 def _fields(controls: Controls) -> None:
     for field in FIELDS.values():
+        if not field.about.always_saved:  # fog with shape has no widgets yet
+            continue
         if field.name == _FIRST_OF_THE_ATMOSPHERE:
             imgui.separator_text("Atmosphere")
         if field.default is None:

@@ -50,7 +50,11 @@ def test_the_screen_shows_what_the_headless_renderer_draws(opened, renderer, nam
 def test_the_panel_has_a_widget_for_every_field(opened):
     labels = set(opened(fog=EVERYTHING).widgets)
     choices = {"mode": "smoothstep", "hint": "fastest", "space": "encoded"}
-    wanted = {choices.get(field.name, field.path) for field in (*FIELDS.values(), *leaves(Fog))}
+    wanted = {
+        choices.get(field.name, field.path)
+        for field in (*FIELDS.values(), *leaves(Fog))
+        if field.top.about.always_saved
+    }
     assert wanted <= labels
 
 
@@ -58,7 +62,12 @@ def test_sliders_change_the_fog_and_never_compile(opened, monkeypatch):
     user = opened(fog=EVERYTHING, size=(500, 760))
     before = user.picture()
     monkeypatch.setattr(moderngl.Context, "program", lambda *_, **__: pytest.fail("a shader was compiled"))
-    for label in ("density", "offset", "max_opacity", *(field.path for field in leaves(Fog) if field.part)):
+    for label in (
+        "density",
+        "offset",
+        "max_opacity",
+        *(field.path for field in leaves(Fog) if field.part and field.part.about.always_saved),
+    ):
         fog = user.controls.fog
         user.drag(user.place(label, 0.2), user.place(label, -0.2), user.place(label, 0.7))
         assert user.controls.fog != fog, label

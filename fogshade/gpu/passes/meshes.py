@@ -48,6 +48,7 @@ class MeshPass:
         defines = {
             f"OUTPUT_{'SURFACE' if frame.surface else frame.options.output.upper()}": True,
             "LEVELS": frame.levels,
+            "DITHER": frame.dithers,
             "MULTISAMPLED": frame.options.samples > 1,
             "PREMULTIPLYING": frame.is_premultiplied,
             "CEILING": 3e38 if frame.options.dtype.kind == "f" else 1.0,  # a sun's glow may pass white
@@ -83,7 +84,7 @@ class MeshPass:
             program = self._programs.get(
                 "mesh", shading, {**geometry.defines, **defines, "PROJECTIVE": projective}
             )
-            program.set_fog(frame.fog, frame.camera.view)
+            program.set_fog(frame.fog, frame.camera)
             program.set("u_light", frame.options.eye_light(frame.camera))
             program.set("u_alpha_cutoff", mesh.alpha_cutoff)
             placed = geometry.matrices

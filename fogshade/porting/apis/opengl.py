@@ -81,6 +81,8 @@ class OpenGLCalls(Calls):
             raise FogError(f"{name}(GL_FOG_COLOR) needs four numbers; got {gl.NAMES.get(param, param)}.")
         if is_color and isinstance(param, Elements) and len(values) == 3:
             self._note("short_color", "the colour has three elements, and OpenGL reads four.")
+        if slot == "mode" and values[:1] == [gl.GL_FOG_FUNC_SGIS]:
+            self._note("unreadable", "the points of glFogFuncSGIS are not read. Give them with --table.")
         if is_enum:
             self._refuse_misspelt(name, param)
         values = (values + [0] * 4)[: 3 if is_color else 1]
