@@ -32,11 +32,16 @@ class Variant:
     has_sky: bool  # whether the sky is more than the plain fog colour, so that it needs `fog_sky`
 
     def library(
-        self, roots: Collection[str], trimmed: Collection[str] = (), clip_z_from_zero: bool = False
+        self,
+        roots: Collection[str],
+        trimmed: Collection[str] = (),
+        clip_z_from_zero: bool = False,
+        keeps_loops: bool = True,
     ) -> Library:
         """The functions named in `roots` and all that they need, in the portable subset."""
         known: dict[str, int] = {constant_name(blend): blend == self.blend for blend in BLENDS}
         known["FOG_CLIP_Z_FROM_ZERO"] = clip_z_from_zero
+        known["FOG_KEEPS_LOOPS"] = keeps_loops
         for field in _SWITCHED:
             known |= field.switches(field.default)
         for _, switches in self.switches:
@@ -78,7 +83,7 @@ class Variant:
 
     @cached_property
     def fragment(self) -> str:
-        """Declares `uniform FogParams fog` and `fog_fragment(color)`; and `fog_sky`, with height or sun."""
+        """Declares `uniform FogParams fog` and `fog_fragment(color)`; and `fog_sky`, where the sky varies."""
         mark = f"#define FOG_VARIANT {self._mark}\n"
         files = ("embedded.frag", "embedded_sky.frag") if self.has_sky else ("embedded.frag",)
         return mark + self._stage(self._roots, *files)
@@ -115,7 +120,7 @@ class Variant:
         return field_values(fog, view)
 
     def uniforms(self, fog: Fog, view: Any = None) -> dict[str, Any]:
-        """Uniform names and values. Height, sun and cylindrical fog need the `view` matrix."""
+        """Uniform names and values. Fog that follows the camera needs the `view` matrix."""
         values = self.values(fog, view)
         return {f"fog.{field.name}": values[field.name] for field in self._fields}
 

@@ -10,13 +10,14 @@ import moderngl
 import numpy as np
 import pytest
 from hypothesis import given
+from shaped import SHAPED
 
 from fogshade import Camera, Fog, FogError, Mesh, read_image, reference, variant
-from fogshade.fog import DISTANCES, MODES
+from fogshade.fog import DISTANCES
 from fogshade.gpu.gl.context import Context
 
 from .backends import TOLERANCE, Job, draw_in, run
-from .fogs import CAMERA, EVERYTHING, MIST, SUN, WALL, any_fog, classic, wall_picture
+from .fogs import CAMERA, CLASSIC_MODES, EVERYTHING, MIST, SUN, WALL, any_fog, classic, wall_picture
 
 DEMOS = Path(__file__).parents[2] / "demos"
 VERTEX = """#version 330 core
@@ -62,11 +63,17 @@ def test_any_fog_draws_as_the_reference_does(host, fog):
     check(host, variant(fog), build(host, variant(fog)), fog)
 
 
+@pytest.mark.parametrize("name", ["table", "water", "patches", "per vertex"])
+def test_fog_with_shape_embeds(host, name):
+    fog = SHAPED[name]
+    check(host, variant(fog), build(host, variant(fog)), fog)
+
+
 @pytest.mark.parametrize("hint", ["nicest", "fastest"])
 def test_one_switchable_program_draws_every_mode_and_distance(host, hint):
     chosen = variant(Fog(hint=hint), switchable=True)
     program = build(host, chosen)
-    for mode, distance in product(MODES, DISTANCES):
+    for mode, distance in product(CLASSIC_MODES, DISTANCES):
         check(host, chosen, program, classic(mode, distance, hint))
 
 
