@@ -41,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--out", type=Path, required=True, help="the picture or folder to write")
     add("--factor", action="store_true", help="write the transmittance f instead of the picture")
     add("--with-factor", action="store_true", help="write it beside the picture, as NAME-factor.png")
+    add("--dither", action="store_true", help="remove the bands of 8-bit colour, with a fixed pattern")
     add_device_flag(add)
     add_range_flags(parser)
     add_depth_flags(parser)
@@ -84,6 +85,7 @@ def run(args: argparse.Namespace) -> int:
         factor=args.factor,
         with_factor=args.with_factor,
         auto_color=args.color == AUTO,
+        dither=args.dither,
         dataset=reader.dataset,
         sky_label=reader.sky_label,
     )

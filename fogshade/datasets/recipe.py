@@ -36,6 +36,7 @@ class Recipe:
     auto_color: bool = False  # take each fog's colour from its picture
     dataset: str | None = None
     sky_label: Label | None = None
+    dither: bool = False
 
     def __post_init__(self) -> None:
         if self.factor and self.with_factor:
@@ -77,7 +78,9 @@ class Recipe:
                 write_image(map_path, renderer.apply(color, depth, fog, camera, output="factor"))
             if not self.factor:
                 fog = _decoded(fog) if meaning.linear and not is_color_light else fog
-                write_picture(path, _fogged(renderer, color, depth, fog, camera, meaning), meaning)
+                write_picture(
+                    path, _fogged(renderer, color, depth, fog, camera, meaning, self.dither), meaning
+                )
         return Outcome(holes, warning, colors)
 
 
@@ -87,11 +90,19 @@ def _needs_camera(fog: Fog) -> str:
 
 
 def _fogged(
-    renderer: Any, color: np.ndarray, depth: np.ndarray, fog: Fog, camera: Camera | None, meaning: Meaning
+    renderer: Any,
+    color: np.ndarray,
+    depth: np.ndarray,
+    fog: Fog,
+    camera: Camera | None,
+    meaning: Meaning,
+    dither: bool,
 ) -> np.ndarray:
     """Under the picture's own meaning. A value that is not finite stays, unless the fog hides it wholly."""
     odd = ~np.isfinite(color) if color.dtype.kind == "f" else np.False_
-    result = renderer.apply(np.where(odd, 0, color) if odd.any() else color, depth, fog, camera)
+    result = renderer.apply(
+        np.where(odd, 0, color) if odd.any() else color, depth, fog, camera, dither=dither
+    )
     if meaning.premultiplied and color.shape[2:] == (4,) and (alpha := color[..., 3:]).min() < 1:
         # Fog's own light counts only as far as the pixel is covered.
         result[..., :3] -= (1 - alpha) * renderer.apply(np.zeros_like(color[..., :3]), depth, fog, camera)

@@ -146,3 +146,11 @@ def test_a_picture_that_does_not_fit_is_refused(cli, data, pair):
     np.save("a.npy", np.zeros((5, 7)))
     status, _, said = cli("apply", "a.npy", DEPTH, "-o", "b.npy", *data.flags)
     assert status == 2 and "is 7×5 and depth.png is 32×24" in said
+
+
+def test_dither_keeps_what_lies_between_two_levels(fog):
+    black, flags = np.zeros((32, 32, 3), np.uint8), (*HALF, "--color", "#050505")
+    assert np.ptp(fog(black, *flags)) == 0
+    assert fog(black, *flags, "--dither").mean() == pytest.approx(
+        2.5, abs=0.1
+    )  # plain rounding is off by 0.5
