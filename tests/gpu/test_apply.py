@@ -9,7 +9,7 @@ from audit import audited_renderer
 from hypothesis import given
 from strategies import fogs
 
-from fogshade import Camera, Fog, FogError, Height, Sun, reference
+from fogshade import Camera, Fog, FogError, Height, Mesh, Sun, reference
 from fogshade.gpu.streaming import apply_steps
 
 FOG = Fog.exp(0.1, color=(0.9, 0.5, 0.2))
@@ -182,3 +182,21 @@ def test_a_tiled_picture_is_read_once_for_all_its_fogs(gpu, monkeypatch):
     for result in gpu.apply_many([(color, depth)], [FOG] * 4):
         assert np.array_equal(result, expected)
         color[:] = depth[:] = 0
+
+
+@pytest.mark.parametrize("dtype", TOLERANCE)
+@pytest.mark.parametrize("shape", [(368, 361), (368, 361, 3), (368, 361, 4)])
+def test_a_large_picture_whose_runs_of_pixels_cross_rows(gpu, shape, dtype):
+    color, depth = picture(shape, dtype)
+    check(gpu, color, depth.astype("f4"), replace(FOG, distance="radial"), camera_for(color))
+
+
+@pytest.mark.parametrize("haze", [0.002, 0.1, 0.3, 0.5, 0.7, 0.9, 1])
+def test_in_linear_light_every_byte_survives_clear_air_and_pure_fog_is_the_background(gpu, haze):
+    ramp, fog = (
+        np.arange(256, dtype=np.uint8).reshape(16, 16, 1).repeat(3, 2),
+        Fog(color=(haze,) * 3, space="linear"),
+    )
+    assert np.array_equal(gpu.apply(ramp, 1e-20, fog), ramp)
+    wall, camera = Mesh([(-900, -900, -200), (900, -900, -200), (0, 900, -200)]), Camera.perspective((2, 2))
+    assert np.array_equal(gpu.render(wall, camera, fog), gpu.render([], camera, fog))

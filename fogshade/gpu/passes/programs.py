@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import moderngl
@@ -112,6 +113,12 @@ def _sources(name: str, variant: Variant, defines: Defines) -> dict[str, str]:
     header = f"#version {430 if name == 'packed' else 330} core\n"
     header += "".join(f"#define {key} {int(v) if isinstance(v, bool) else v}\n" for key, v in values.items())
     library = variant.library(set(re.findall(r"\b(fog_\w+)\(", text)))
+    if defines["SOFTWARE"] and defines.get("LEVELS") == 255:
+        quick = source.read("passes/quick.glsl")
+        header += quick
+        library = replace(
+            library, functions=tuple(each for each in library.functions if f" {each.name}(" not in quick)
+        )
     return {stage: f"{header}{library}\n{body}" for stage, body in stages.items()}
 
 

@@ -6,10 +6,12 @@ Work is started and waited for in separate steps, so that a stream keeps the GPU
 import ctypes
 import weakref
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from ...fog import needs
+from ...shading.variants import Variant, variant
 from ..gl import enums as GL
 from ..gl.context import Context
 from ..gl.memory import DEVICE, DOWNLOAD, UPLOAD, Buffer, Lease, Pool, wrapped
@@ -18,7 +20,11 @@ from ..passes.programs import Programs, levels
 from ..passes.targets import Target
 from .copying import Copier
 
-_GROUP = 256  # invocations, of four pixels each
+_GROUP = 256  # invocations
+# An invocation's pixels are written out one by one, so the longer a fog's maths, in characters, the fewer it
+# takes: sixteen run a fifth faster than four on llvmpipe, and take four times as long to compile.
+_SHORT_MATHS, _LONG_MATHS = 2_500, 15_000
+_MANY_PIXELS = 1 << 17
 _BYTE, _FLOAT = np.dtype(np.uint8), np.dtype(np.float32)
 
 
@@ -119,8 +125,13 @@ class Mapped:
     def _dispatch(self, source: Source, fogging: Fogging, written: Lease) -> None:
         gl, like = self._gl, source.color or source.depth
         height, width, count = like.shape
+        length = _maths_length(variant(fogging.fog))
+        is_long_picture = height * width >= _MANY_PIXELS and height * width % 16 == 0
+        pixels = 16 if self._software and is_long_picture and length < _SHORT_MATHS else 4
         defines = {
             "GROUP": _GROUP,
+            "PIXELS": pixels,
+            "KEEPS_LOOP": length > _LONG_MATHS,
             "CHANNELS": count,
             "BITS": like.dtype.itemsize * 8,
             "LEVELS": levels(like.dtype),
@@ -128,13 +139,14 @@ class Mapped:
         }
         program = fogging.program(self._programs, "packed", defines)
         program.set("u_width", width)
-        program.set("u_quads", quads := -(-height * width // 4))
-        for unit, (lease, layout) in enumerate(((like, GL.R32UI), (source.depth, GL.RGBA32F))):
+        program.set("u_runs", runs := -(-height * width // pixels))
+        words = GL.RGBA32UI if pixels == 16 else GL.R32UI
+        for unit, (lease, layout) in enumerate(((like, words), (source.depth, GL.RGBA32F))):
             gl.ActiveTexture(GL.TEXTURE0 + unit)
             gl.BindTexture(GL.TEXTURE_BUFFER, self._textures[unit])
             gl.TexBuffer(GL.TEXTURE_BUFFER, layout, lease.block.name)
         gl.BindBufferBase(GL.SHADER_STORAGE_BUFFER, 0, written.block.name)
-        program.native.run(-(-quads // _GROUP))
+        program.native.run(-(-runs // _GROUP))
         gl.MemoryBarrier(GL.BUFFER_UPDATE_BARRIER_BIT | GL.CLIENT_MAPPED_BUFFER_BARRIER_BIT)
 
     @property
@@ -149,6 +161,11 @@ class Mapped:
     def empty_pools(self) -> None:
         for pool in (self._down, self._up, self._device):
             pool.release()
+
+
+@lru_cache(maxsize=256)
+def _maths_length(shading: Variant) -> int:
+    return len(shading.library(("fog_factor_at", "fog_blend_at")).code)
 
 
 def _padded(pool: Pool, shape: tuple[int, ...], dtype: np.dtype) -> Lease:
