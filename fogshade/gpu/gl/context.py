@@ -166,12 +166,19 @@ def _native_backend(device: int | None, profile: str) -> Any:
     """CGL on macOS, and WGL on Windows."""
     import glcontext
 
-    if device or profile != "core":
-        raise ContextError("only Linux offers a choice of device, and compatibility and ES contexts.")
-    try:
-        return glcontext.default_backend()(mode="standalone", glversion=330)
-    except Exception as error:
-        raise ContextError(f"no OpenGL 3.3 context: {error}. Install your GPU's driver.") from None
+    if device not in (None, 0):
+        raise NoSuchDevice(f"device {device!r} does not exist. Only Linux offers a choice of device.")
+    if profile != "core":
+        raise ContextError("only Linux offers compatibility and ES contexts.")
+    for version in (
+        440,
+        330,
+    ):  # a Windows driver may give no more than is asked for, and the fast paths need 4.4
+        try:
+            return glcontext.default_backend()(mode="standalone", glversion=version)
+        except Exception as error:
+            failure = error
+    raise ContextError(f"no OpenGL 3.3 context: {failure}. Install your GPU's driver.")
 
 
 def _egl_backend(device: int | None, profile: str) -> Any:
