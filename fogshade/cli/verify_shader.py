@@ -1,43 +1,47 @@
 """`fogshade verify --shader FILE`."""
 
 import argparse
+import re
 import sys
+from functools import partial
 from pathlib import Path
 
-from ..files.disk import read_bytes
-from .fog_flags import add_fog_flags, chosen_fog, numbers
+from .fog_flags import add_fog_flags, chosen_fog
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("your own shader").add_argument
-    add("--shader", type=Path, metavar="FILE", help="check a GLSL function in this file, not the GPU")
+    add("--shader", type=Path, metavar="FILE", help="check the GLSL fog in this file, not the GPU")
     add(
         "--call",
         metavar="GLSL",
-        help="the factor, as in 'myFog(d)'; it may use d, eye, density, start, end, offset and max_opacity",
+        help="the factor, as in 'myFog(d)', or the fogged colour, as in 'myFog(surface, eye)'. It may use "
+        "d, eye, point, ray, camera, forward, view, surface, and the fog's numbers, such as density",
     )
-    add(
+    add("--tolerance", type=float, metavar="T", help="the largest error, on a scale of 0..1; default: 1e-5")
+    add_repeated = partial(add, action="append", default=[])
+    add_repeated(
         "--set",
         type=_assignment,
-        action="append",
-        default=[],
         metavar="NAME=VALUE",
-        help="give one of the shader's uniforms a value; may be repeated",
+        help="give one of the shader's uniforms numbers, or names such as camera; may be repeated",
     )
-    add("--tolerance", type=float, metavar="T", help="the largest error in the factor; default: 1e-5")
+    add_repeated("-D", "--define", type=_definition, metavar="NAME[=VALUE]", help="define a macro")
+    add_repeated("-I", "--include-dir", type=Path, metavar="FOLDER", help="also read includes from here")
     add_fog_flags(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    from ..testing.shader_check import MAX_SHADER_SIZE, TOLERANCE, check_shader
+    from ..testing.shader_check import TOLERANCE, check_shader, read_shader
 
     result = check_shader(
-        # Only comments may hold other characters than ASCII, so their encoding does not matter.
-        read_bytes(args.shader, MAX_SHADER_SIZE).decode("utf-8-sig", "replace"),
+        read_shader(args.shader),
         args.call,
         chosen_fog(args),
         filename=str(args.shader),
         uniforms=dict(args.set),
+        defines=dict(args.define),
+        include_dirs=args.include_dir,
         tolerance=TOLERANCE if args.tolerance is None else args.tolerance,
         device=getattr(args, "device", None),
     )
@@ -47,8 +51,20 @@ def run(args: argparse.Namespace) -> int:
     return 0 if result.passed else 1
 
 
-def _assignment(text: str) -> tuple[str, tuple[float, ...]]:
+def _assignment(text: str) -> tuple[str, tuple[float | str, ...]]:
     name, equals, value = text.partition("=")
     if not equals:
         raise argparse.ArgumentTypeError(f"expected NAME=VALUE; got {text!r}")
-    return name.strip(), numbers(value)
+    return name.strip(), tuple(map(_number_or_name, re.split(r"[,\s]+", value.strip("()[] "))))
+
+
+def _number_or_name(word: str) -> float | str:
+    try:
+        return float({"true": "1", "false": "0"}.get(word, word))
+    except ValueError:
+        return word
+
+
+def _definition(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    return name.strip(), value if equals else "1"

@@ -1,0 +1,92 @@
+"""Names the usual mistakes, by finding a wrong fog that gives the shader's results."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from ...fog import FIELDS, Fog, needs
+from .probes import Probes, Shot
+
+Mistakes = tuple[str, ...]
+
+_INVERTED = "inverted factor. f is the share of the surface that survives: 1 is clear air."
+_UNCLAMPED = "missing clamp. Keep the factor in range: clamp(f, 0.0, 1.0)."
+_ALPHA = "alpha is changed. Fog leaves it alone; end the call with .rgb to check the rest."
+
+
+def errors(got: np.ndarray, expected: np.ndarray, slack: Any = 0.0) -> np.ndarray:
+    return np.nan_to_num(np.maximum(np.abs(got - expected) - slack, 0), nan=math.inf, posinf=math.inf)
+
+
+def diagnose(fog: Fog, probes: Probes, got: np.ndarray, tolerance: Any) -> Mistakes:
+    """The fewest mistakes that give these results."""
+    channels = min(got.shape[1], 3)
+    close = errors(got, probes.expected(fog, got.shape[1])) <= tolerance
+    alpha = () if close[:, channels:].all() else (_ALPHA,)
+    got, tolerance = got[:, :channels], np.broadcast_to(tolerance, got.shape)[:, :channels]
+    readings: dict[Mistakes, np.ndarray] = {(): got}
+    if channels == 1:
+        readings[_INVERTED,] = 1 - got
+    fits = []
+    for mistakes, wrong, seen in _suspects(fog, probes):
+        expected = seen.expected(wrong, channels)
+        for (inverted, values), clamped in product(readings.items(), (False, True)):
+            if (errors(values.clip(0, 1) if clamped else values, expected) <= tolerance).all():
+                fits.append(inverted + mistakes + (_UNCLAMPED,) * clamped)
+    return min(fits, key=len, default=()) + alpha
+
+
+def _suspects(fog: Fog, probes: Probes) -> Iterator[tuple[Mistakes, Fog, Probes]]:
+    for mistakes, wrong in (((), fog), *_wrong_curves(fog), *_wrong_settings(fog)):
+        yield mistakes, wrong, probes
+    if needs(fog, "view"):
+        for mistake, change in _WRONG_CAMERAS.items():
+            yield (mistake,), fog, probes.changed(change)
+
+
+def _wrong_curves(fog: Fog) -> Iterator[tuple[Mistakes, Fog]]:
+    base_2 = "base 2. exp2(x) is 2 to the power x; fog uses exp(x), or exp2(1.442695 * x)."
+    unsquared = "density not squared. exp2 fog is exp(-(density * d) * (density * d))."
+    density, ln2 = fog.density, math.log(2)
+    if fog.mode == "exp":
+        yield (base_2,), replace(fog, density=density * ln2)
+        yield ("the exponent is squared, which is exp2 mode.",), replace(fog, mode="exp2")
+    elif fog.mode == "exp2":
+        yield (base_2,), replace(fog, density=density * math.sqrt(ln2))
+        yield (unsquared,), replace(fog, density=math.sqrt(density))
+        yield (base_2, unsquared), replace(fog, density=math.sqrt(density * ln2))
+        yield ("the exponent is not squared, which is exp mode.",), replace(fog, mode="exp")
+    elif fog.mode == "linear":
+        eased = "smoothstep for linear. The ramp is (end - d) / (end - start)."
+        yield (eased,), replace(fog, mode="smoothstep")
+    elif fog.mode == "smoothstep":
+        yield ("a straight ramp, where the fog asks for an eased one.",), replace(fog, mode="linear")
+
+
+def _wrong_settings(fog: Fog) -> Iterator[tuple[Mistakes, Fog]]:
+    for kind in ("planar", "radial"):
+        if kind != fog.distance:
+            yield (f"{kind} distance, where the fog goes by {fog.distance}.",), replace(fog, distance=kind)
+    if fog.space == "encoded":
+        yield ("a blend in linear light, where the fog blends stored values.",), replace(fog, space="linear")
+    for name, field in FIELDS.items():
+        if field.about.switch and getattr(fog, name) != field.default and field.about.modes != (fog.mode,):
+            yield (f"the fog's {name} is left out.",), replace(fog, **{name: field.default})
+
+
+def _at_the_origin(shot: Shot) -> Shot:
+    view = shot.view.copy()
+    view[:3, 3] = 0
+    return replace(shot, view=view)
+
+
+_WRONG_CAMERAS: dict[str, Callable[[Shot], Shot]] = {
+    "the camera's place is left out. This is right only for a camera at the origin.": _at_the_origin,
+    "eye space is taken for the world. This is right only for a level camera at the origin.": (
+        lambda shot: replace(shot, view=np.eye(4))
+    ),
+}
