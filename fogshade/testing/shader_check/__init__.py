@@ -96,14 +96,15 @@ def check_shader(
 
     channels = got.shape[1]
     inputs = names_in(call)
-    uses_points = "main" in call or any(name in inputs for name in POINT_INPUTS if name != "d")
-    slack = probes.slack(fog, channels) if uses_points else 0.0
+    uses_points = not inputs.isdisjoint(POINT_INPUTS.keys() - {"d"}) or "d" not in inputs
     expected = probes.expected(fog, channels)
+    is_in_doubt = uses_points and errors(got, expected).max() > tolerance
+    slack = probes.slack(fog, channels) if is_in_doubt else 0.0
     gaps = errors(got, expected, slack)
     point, channel = divmod(int(gaps.argmax()), channels)
     error = float(gaps[point, channel])
     unchecked, limits = left_out(fog, probes, channels, tolerance)
-    if "d" in inputs and not uses_points:
+    if not uses_points:
         limits.append("how the distance is measured, since the call is handed d.")
     return ShaderCheck(
         call,

@@ -117,7 +117,8 @@ def _plain(name: str) -> str:
 
 def _by_name(name: str, member: Any, aliases: Mapping[str, str], inputs: Mapping[str, Any]) -> str | None:
     """The input that a uniform such as u_fogDensity or scene.cameraPos is named after, if it has its size."""
-    for plain in (_plain(name), _plain(name.rpartition(".")[2])):
+    own_name = name if "[" in name else name.rpartition(".")[2]  # lights[0].color is not the fog's
+    for plain in (_plain(name), _plain(own_name)):
         source = aliases.get(plain) or aliases.get(re.sub("^[umgv]", "", plain))
         if source and len(_numbers(member, source, inputs)) == _size(member):
             return source

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import product
 from typing import Any
 
 import numpy as np
 
-from ...fog import FIELDS, Fog, needs
+from ...fog import CURVE_FIELDS, FIELDS, Fog, needs
 from .probes import Probes, Shot
 
 Mistakes = tuple[str, ...]
@@ -25,19 +24,26 @@ def errors(got: np.ndarray, expected: np.ndarray, slack: Any = 0.0) -> np.ndarra
 def diagnose(fog: Fog, probes: Probes, got: np.ndarray, tolerance: Any) -> Mistakes:
     """The fewest mistakes that give these results."""
     channels = min(got.shape[1], 3)
-    close = errors(got, probes.expected(fog, got.shape[1])) <= tolerance
-    alpha = () if close[:, channels:].all() else (_ALPHA,)
-    got, tolerance = got[:, :channels], np.broadcast_to(tolerance, got.shape)[:, :channels]
-    readings: dict[Mistakes, np.ndarray] = {(): got}
+    tolerance = np.broadcast_to(tolerance, got.shape)
+    keeps_alpha = (errors(got, probes.expected(fog, got.shape[1])) <= tolerance)[:, channels:].all()
+    readings: dict[Mistakes, np.ndarray] = {(): got[:, :channels]}
     if channels == 1:
         readings[_INVERTED,] = 1 - got
-    fits = []
+    readings |= {(*inverted, _UNCLAMPED): values.clip(0, 1) for inverted, values in readings.items()}
+    fits: list[Mistakes] = []
     for mistakes, wrong, seen in _suspects(fog, probes):
-        expected = seen.expected(wrong, channels)
-        for (inverted, values), clamped in product(readings.items(), (False, True)):
-            if (errors(values.clip(0, 1) if clamped else values, expected) <= tolerance).all():
-                fits.append(inverted + mistakes + (_UNCLAMPED,) * clamped)
-    return min(fits, key=len, default=()) + alpha
+        left = list(readings)
+        for shot, rows in seen.with_rows():
+            expected = shot.expected(wrong, channels)
+            left = [
+                how
+                for how in left
+                if (errors(readings[how][rows], expected) <= tolerance[rows, :channels]).all()
+            ]
+            if not left:
+                break
+        fits += [tuple(sorted(how + mistakes, key=lambda mistake: mistake == _UNCLAMPED)) for how in left]
+    return min(fits, key=len, default=()) + (() if keeps_alpha else (_ALPHA,))
 
 
 def _suspects(fog: Fog, probes: Probes) -> Iterator[tuple[Mistakes, Fog, Probes]]:
@@ -74,7 +80,7 @@ def _wrong_settings(fog: Fog) -> Iterator[tuple[Mistakes, Fog]]:
     if fog.space == "encoded":
         yield ("a blend in linear light, where the fog blends stored values.",), replace(fog, space="linear")
     for name, field in FIELDS.items():
-        if field.about.switch and getattr(fog, name) != field.default and field.about.modes != (fog.mode,):
+        if field.about.switch and getattr(fog, name) != field.default and name not in CURVE_FIELDS[fog.mode]:
             yield (f"the fog's {name} is left out.",), replace(fog, **{name: field.default})
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import cycle
 
 import numpy as np
@@ -14,6 +14,7 @@ from ...fog import Fog
 from ...reference.distances import distance_to
 
 CAMERAS = 16
+_CAMERAS_AT_A_LANDMARK = 3  # at least
 DISTANCES = 1024  # through the curve, for each camera
 _NEAR_A_LANDMARK = 256  # further points, for each camera
 _WIDEST = 0.05  # the cosine of the widest ray, 87 degrees from the line of sight
@@ -49,7 +50,7 @@ class Shot:
         f = reference.factor_at(fog, self.eye, self.distance, self.view)
         if channels == 1:
             return f[:, None]
-        return reference.blend(fog, self.surface[:channels], f, self.eye, self.view)
+        return reference.blend(fog, self.surface[:channels], f, self.eye, self.view, supplied=self.distance)
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,11 @@ class Probes:
         random = np.random.default_rng(0)
         distances = samples(fog, DISTANCES).distance
         scale = float(np.quantile(np.abs(distances), 0.1)) or 1.0
-        surfaces = [*np.array(_SURFACES, float), *random.random((CAMERAS, 4))]
+        landmarks = list(_landmarks(fog, scale))
+        count = max(CAMERAS, _CAMERAS_AT_A_LANDMARK * len(landmarks))
+        surfaces = [*np.array(_SURFACES, float), *random.random((count, 4))]
         shots = []
-        for number, landmark in zip(range(CAMERAS), cycle(_landmarks(fog, scale))):
+        for number, landmark in zip(range(count), cycle(landmarks)):
             view = _view(number, landmark, random) if number else np.eye(4)
             through = _through_the_curve(fog, view, distances, random)
             around = _around(fog, view, landmark, random)
@@ -80,6 +83,13 @@ class Probes:
         """(N, channels): the factor, RGB or RGBA."""
         return np.concatenate([shot.expected(fog, channels) for shot in self.shots])
 
+    def with_rows(self) -> Iterator[tuple[Shot, slice]]:
+        """Each shot, and where its points are among all the probes."""
+        first = 0
+        for shot in self.shots:
+            yield shot, slice(first, first + len(shot.eye))
+            first += len(shot.eye)
+
     def changed(self, change: Callable[[Shot], Shot]) -> "Probes":
         return Probes(tuple(map(change, self.shots)))
 
@@ -87,6 +97,7 @@ class Probes:
         """How far the answers move when a point is rounded to float32. It matters only on a steep curve."""
         nudged = [self.changed(partial(_nudged, direction=axis)) for axis in (*np.eye(3), *-np.eye(3))]
 
+        @cache
         def moved(channels: int) -> np.ndarray:
             answers = np.array([probes.expected(fog, channels) for probes in nudged])
             return np.abs(answers - self.expected(fog, channels)).max(axis=0)
@@ -95,9 +106,11 @@ class Probes:
         return np.minimum(moved(channels), np.where(is_on_a_step, np.inf, _MOST_SLACK))
 
     def describe(self, probe: int) -> str:
-        camera = np.concatenate([np.broadcast_to(shot.camera, shot.eye.shape) for shot in self.shots])[probe]
-        point = np.concatenate([shot.points for shot in self.shots])[probe]
-        camera, point = (", ".join(f"{number + 0.0:.4g}" for number in each) for each in (camera, point))
+        shot, rows = next((shot, rows) for shot, rows in self.with_rows() if probe < rows.stop)
+        camera, point = (
+            ", ".join(f"{number + 0.0:.4g}" for number in place)
+            for place in (shot.camera, shot.points[probe - rows.start])
+        )
         return f"There the camera is at ({camera}) and the point at ({point})."
 
 
@@ -105,6 +118,8 @@ def _landmarks(fog: Fog, scale: float) -> Iterator[Landmark]:
     yield np.zeros(3), scale
     if fog.height and fog.height.falloff:
         yield np.array([0, fog.height.base, 0]), min(1 / fog.height.falloff, scale)
+    yield from ((np.array(volume.center), max(volume.size)) for volume in fog.volumes)
+    yield from ((np.array(lamp.position), min(10 * lamp.radius, scale)) for lamp in fog.lamps)
 
 
 def _view(number: int, landmark: Landmark, random: np.random.Generator) -> np.ndarray:

@@ -2,8 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Mapping
-from itertools import islice
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import moderngl
@@ -16,7 +15,6 @@ from .inputs import POINT_INPUTS, SHOT_INPUTS, Uniforms, glsl_type, names_in, sh
 from .probes import Probes, Shot
 from .source import Source, with_stand_ins
 
-_MOST_NAMED = 8  # uniforms in one message
 # Mesa writes 0:12(5): error, NVIDIA 0(12) : error, and AMD and Apple ERROR: 0:12:
 _DRIVER_ERROR = re.compile(r"^(?=.*error)(?:error: )?\d+[:(](\d+)(?:\(\d+)?\)? ?: (.*)", re.I | re.M)
 _VERTEX_SHADER = """#version 330 core
@@ -69,18 +67,31 @@ def run(
         return np.concatenate(results)[:, :channels]
 
     results, unset = draw(()), list(uniforms.unset)
-    # A driver counts a whole struct as used if one member is, so only a trial tells which ones matter.
-    if unset and _differ(results, draw(unset)):
-        last = slice(-1, None)
-        stirred = draw(unset, last)
-        needed = (name for name in unset if _differ(stirred, draw(set(unset) - {name}, last)))
-        first, *others = list(islice(needed, _MOST_NAMED)) or unset[:_MOST_NAMED]
-        also = f" It also needs {', '.join(others)}." if others else ""
+    if needed := _needed(unset, draw):
+        first, *others = needed
+        also = f" It also needs {inert(', '.join(others))}." if others else ""
         raise FogError(
             f"the call depends on the uniform {first}. Give it a value: --set {first}=VALUE.{also}"
         )
-    left = [f"Left at 0, which made no difference: {inert(', '.join(unset))}."] if unset else []
+    left = [f"Left at 0, which made no difference: {inert(', '.join(unset))}"] if unset else []
     return results, uniforms.notes + left
+
+
+def _needed(unset: list[str], draw: Callable[..., np.ndarray]) -> list[str]:
+    """Those that change the result. A driver counts a whole struct as used if one member is, so it tries."""
+    if not unset:
+        return []
+    groups: dict[str, set[str]] = {}
+    for name in unset:  # one member of all the elements of an array is tried at once
+        groups.setdefault(re.sub(r"\[\d+\]", "", name), set()).add(name)
+    last = slice(-1, None)
+    none, every = draw((), last), draw(unset, last)
+    needed = [
+        min(group)
+        for group in groups.values()
+        if _differ(none, draw(group, last)) or _differ(every, draw(set(unset) - group, last))
+    ]
+    return needed or (unset if _differ(draw(()), draw(unset)) else [])
 
 
 def _differ(one: np.ndarray, other: np.ndarray) -> bool:
