@@ -1,0 +1,41 @@
+"""fogshade fit: the fog between a clear picture and a foggy one."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from ..files.disk import check_not_input, write_bytes
+from ..files.images import read_picture
+from ..files.pixels import SRGB, converted
+from .depth_flags import add_depth_flags, chosen_reader, holes_note
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("clear_path", type=Path, metavar="CLEAR", help="the picture without fog")
+    add("foggy_path", type=Path, metavar="FOGGY", help="the same view with fog")
+    add("depth_path", type=Path, metavar="DEPTH", help="its depth file")
+    add("-o", "--out", type=Path, help="write the fog's JSON here, not to stdout")
+    add_depth_flags(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from ..fitting import fit
+
+    if args.out:
+        check_not_input(args.out, args.clear_path, args.foggy_path, args.depth_path, args.sky)
+    reader = chosen_reader(args)
+    photo = reader.read(reader.inputs(args.clear_path, args.depth_path, args.sky))
+    clear, foggy = (
+        converted(photo.color, photo.meaning, SRGB),
+        converted(*read_picture(args.foggy_path), SRGB),
+    )
+    result = fit(clear, foggy, photo.depth, photo.camera)
+    print(
+        *filter(None, (photo.warning, holes_note(args.holes, photo.holes), result)), sep="\n", file=sys.stderr
+    )
+    if args.out:
+        write_bytes(args.out, f"{result.fog.to_json()}\n".encode())
+    else:
+        print(result.fog.to_json())
+    return 0
