@@ -20,7 +20,7 @@ from .tables import as_table
 __all__ = ["Fit", "fit"]
 
 # Pixels for trying many fogs, for choosing among the best few, and for drawing a table.
-_FEW, _MORE, _MANY = 600, 2500, 30_000
+_FEW, _MORE, _MANY = 500, 2000, 30_000
 _HOPELESS = 16  # levels, at the median pixel. JPEG at quality 30 leaves about 5
 _limiting = threading.Lock()  # two limits that overlap could leave the host with the wrong one
 

@@ -1,20 +1,28 @@
 """The features that a fit looks for, and the values from which the solver starts on each."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..fog import Fog, Height, Sun
+from ..reference.height import mean_density
 from .pixels import Pixels
+from .solving import misfit
 
 
 def _heights(fog: Fog, pixels: Pixels) -> list[Height]:
-    """A gentle falloff about the camera's own height, which changes the picture little."""
+    """The best of several falloffs, each with the base that leaves a typical ray as thick as it was."""
     if not pixels.camera:
         return []
-    rise = np.quantile(np.abs(pixels.eye @ pixels.camera.inverse_view[1, :3]), 0.9)
-    return [Height(0.3 / rise, pixels.camera.eye[1])] if rise else []
+    rises = pixels.eye[~pixels.is_background] @ pixels.camera.inverse_view[1, :3]
+    level, extent = pixels.camera.eye[1], np.quantile(np.abs(rises), 0.9)
+    heights = []
+    for falloff in np.array([0.3, 1, 2.5, 6, 15]) / extent if extent else ():
+        typical = np.median(mean_density(Height(falloff, level), level + 0 * rises, level + rises))
+        heights.append(Height(falloff, level - np.log(typical) / falloff))
+    return sorted(heights, key=lambda height: misfit(replace(fog, height=height), pixels))[:1]
 
 
 def _suns(fog: Fog, pixels: Pixels) -> list[Sun]:

@@ -14,7 +14,7 @@ HIGHEST_POWER = 16.0  # of a channel's extinction
 _MOST_FREE_POINTS = 14  # a longer table stays as it was measured
 _MOST_MOVING_POINTS = 10  # in a longer one, only f is turned
 _DIGITS = 5  # an 8-bit picture tells about three
-_FARTHEST_BASE = 10.0  # scale heights from the camera
+_FARTHEST_BASE = 10.0  # scale heights from y = 0
 
 
 class Knob(NamedTuple):
@@ -68,7 +68,7 @@ def turned(fog: Fog, knobs: Sequence[Knob], numbers: np.ndarray) -> Fog:
 
 
 def published(fog: Fog) -> Fog:
-    """With short numbers, and with its density stated at y = 0 if that is not far from the camera."""
+    """With short numbers, and with its density stated at y = 0 if that is not far from its base."""
     if fog.height and abs(fog.height.falloff * fog.height.base) < _FARTHEST_BASE:
         thicker = math.exp(fog.height.falloff * fog.height.base)
         curve: dict[str, Any] = {
@@ -83,7 +83,7 @@ def published(fog: Fog) -> Fog:
             fog, sun=Sun(tuple(unit.round(4)), tuple(np.round(fog.sun.color, 4)), _short(fog.sun.exponent))
         )
     if fog.height:
-        fog = replace(fog, height=replace(fog.height, falloff=_short(fog.height.falloff)))
+        fog = replace(fog, height=Height(_short(fog.height.falloff), fog.height.base))
     if fog.table:
         fog = replace(fog, table=tuple((_short(distance), round(f, 4)) for distance, f in fog.table))
     unused = {name: FIELDS[name].default for name in FIELDS if fog.ignores(name)}

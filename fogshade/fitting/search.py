@@ -12,7 +12,7 @@ from ..fog import FIELDS, SPACES, Fog, Mode
 from .guesses import GUESSES
 from .knobs import HIGHEST_POWER
 from .pixels import FAINT, Pixels
-from .solving import Trial, misfit, refined, tried
+from .solving import GUESSING_NOISE, Trial, misfit, refined, tried
 
 CURVES: tuple[Mode, ...] = ("exp", "exp2", "linear", "smoothstep")
 PBR_POWER = (2.2, 2.2, 2.2)  # to which Babylon.js raises f in a PBR material
@@ -24,7 +24,7 @@ _CONTENDER = 0.2  # on few pixels, a cost this far behind may be chance
 _MOST_CONTENDERS = 5
 
 _LEAST_TINT = 0.2  # channels whose powers differ by less were only bending the wrong curve
-_GUESSING_NOISE = 12.0  # levels
+_FLAT = 0.05  # of f
 
 Change = Callable[[Fog, Pixels], Iterable[Fog]]
 
@@ -47,7 +47,7 @@ class _Contest:
 
 def candidates(pixels: Pixels) -> list[Trial]:
     """The best fog and those that are one change away from it, best first."""
-    contest = _Contest(refined(first_guess(pixels), pixels, _GUESSING_NOISE).fog, pixels)
+    contest = _Contest(refined(first_guess(pixels), pixels, GUESSING_NOISE).fog, pixels)
     plain = contest.best.fog
     for space in SPACES:
         contest.enter(_curves(replace(plain, space=space), pixels))
@@ -58,8 +58,11 @@ def candidates(pixels: Pixels) -> list[Trial]:
         contest = _Contest(before, pixels.without_overlays(before))
         for changes in changes_in_turn:
             contest.enter(changes(contest.best.fog, contest.pixels))
-        if kind(contest.best.fog) == kind(before):
+        if not _is_within(contest.best.fog, before):
+            continue
+        if not (tall := _hidden_height(contest.best.fog, pixels)):
             break
+        contest = _Contest(tall, pixels)
     trials = sorted(contest.trials.values(), key=Trial.cost)
     sunless = [trial for trial in trials if not trial.fog.sun]
     return sunless if sunless and contest.pixels.is_matched_by(sunless[0].fog, FAINT) else trials
@@ -87,6 +90,11 @@ def settled(trials: list[Trial], pixels: Pixels) -> list[Trial]:
 def kind(fog: Fog) -> tuple[Any, ...]:
     """All of a fog but its numbers."""
     return fog.mode, fog.distance, fog.space, fog.extinction == PBR_POWER, *features(fog)
+
+
+def _is_within(fog: Fog, other: Fog) -> bool:
+    """Whether it is of the other's kind, or has only lost features."""
+    return kind(fog)[:4] == kind(other)[:4] and set(features(fog)) <= set(features(other))
 
 
 def first_guess(pixels: Pixels) -> Fog:
@@ -119,7 +127,7 @@ def _ramps(pixels: Pixels) -> Iterable[tuple[float, float]]:
 
 
 def _nearest(guesses: Iterable[Fog], pixels: Pixels) -> Fog:
-    return min(guesses, key=lambda guess: misfit(guess, pixels, _GUESSING_NOISE))
+    return min(guesses, key=lambda guess: misfit(guess, pixels))
 
 
 def _with_curve(fog: Fog, mode: Mode, pixels: Pixels) -> Fog:
@@ -132,9 +140,12 @@ def _with_curve(fog: Fog, mode: Mode, pixels: Pixels) -> Fog:
 
 def _curves(fog: Fog, pixels: Pixels) -> Iterator[Fog]:
     """The same features under each curve."""
+    f = pixels.factor(fog)
     # What the channels' powers have in common belongs to the curve.
     powers = (np.array(fog.extinction) / max(fog.extinction[1], 0.1)).clip(max=HIGHEST_POWER)
     fog = replace(fog, extinction=powers if np.ptp(powers) > _LEAST_TINT else (1, 1, 1))
+    if np.ptp(f) < _FLAT and f.min() > _FLAT:  # it has found the cap alone, as an endless ramp
+        fog = replace(fog, max_opacity=max(1 - f.min(), _FLAT))
     for mode in CURVES:
         yield _with_curve(fog, mode, pixels)
     if fog.space == "linear":  # under exp and exp2, a power is only another density
@@ -150,6 +161,18 @@ def _with_feature(name: str, fog: Fog, pixels: Pixels) -> list[Fog]:
     if name in features(fog) or pixels.is_matched_by(fog):
         return []
     return [replace(fog, **{name: guess}) for guess in GUESSES[name](fog, pixels)]
+
+
+def _hidden_height(fog: Fog, pixels: Pixels) -> Fog | None:
+    """Level ground fits without height, so all that stands on it may have been taken for overlays."""
+    if len(pixels.without_overlays(fog).eye) == len(pixels.eye):
+        return None
+    for guess in _with_feature("height", fog, pixels):
+        drawn_in = refined(guess, pixels, GUESSING_NOISE)
+        trial = refined(drawn_in.fog, pixels)
+        if trial.cost() < tried(fog, pixels).cost():
+            return trial.fog
+    return None
 
 
 def fewer_features(fog: Fog, pixels: Pixels) -> Iterator[Fog]:

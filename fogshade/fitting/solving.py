@@ -16,6 +16,7 @@ from .pixels import LEVELS, Pixels
 
 # Rounding both pictures to 8 bits leaves a pixel about 0.7 levels off. JPEG leaves more.
 _NOISES = np.geomspace(0.7, 150, 30)
+GUESSING_NOISE = 12.0
 _OUTLIER_NOISE = 20.0
 _OUTLIER_SHARES = np.array([0.01, 0.1, 0.3, 0.55])
 _EXACT_SCORE = 1.7  # of rounding alone
@@ -65,9 +66,9 @@ def _likelihood(squares: np.ndarray, noise: Any) -> np.ndarray:
     return width**-3 * (1 + squares / width**2) ** -5
 
 
-def misfit(fog: Fog, pixels: Pixels, noise: float) -> float:
-    """A quicker score, for comparing guesses under one noise."""
-    return float(np.log1p(_squares(pixels.errors(fog)) / noise**2).mean())
+def misfit(fog: Fog, pixels: Pixels) -> float:
+    """A quicker score, for comparing guesses."""
+    return float(np.log1p(_squares(pixels.errors(fog)) / GUESSING_NOISE**2).mean())
 
 
 def refined(fog: Fog, pixels: Pixels, noise: float | None = None, steps: int = 12) -> Trial:
@@ -87,7 +88,8 @@ def refined(fog: Fog, pixels: Pixels, noise: float | None = None, steps: int = 1
         weights = 1 / (1 + squares) if is_polish else np.log1p(squares) / squares
         return (errors * np.sqrt(weights)[:, None]).ravel()
 
-    found = least_squares(residuals, start.clip(low, high), bounds=(low, high), ftol=5e-4, max_nfev=steps)
+    ftol = 5e-4 if is_polish else 4e-3  # the least share of the loss that a step must remove
+    found = least_squares(residuals, start.clip(low, high), bounds=(low, high), ftol=ftol, max_nfev=steps)
     covariance = np.linalg.inv(found.jac.T @ found.jac + 1e-6 * np.eye(len(start)))
     doubt = LEVELS * np.sqrt(np.abs(covariance.diagonal()[:3]).max())
     return tried(turned(fog, turnable, found.x), pixels, float(doubt))

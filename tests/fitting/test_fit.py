@@ -20,6 +20,7 @@ FOGS = {
     "offset": Fog.exp(0.04, color=HAZE, offset=12),
     "capped": Fog.exp(0.08, color=HAZE, max_opacity=0.8, distance="cylindrical"),
     "height": Fog.exp(0.05, color=HAZE, distance="radial", height=Height(0.4)),
+    "low mist": Fog.smoothstep(2, 15, color=HAZE, distance="radial", height=Height(1.5)),
     "sun": Fog.exp(0.03, color=(0.4, 0.4, 0.5), sun=Sun((0.3, 0.2, -1), (0.5, 0.3, 0.1), 12)),
     "water": Fog.exp(0.03, color=(0.1, 0.3, 0.4), extinction=(2.5, 1, 0.6)),
     "table": Fog.from_table([(5, 1), (15, 0.5), (30, 0.45), (50, 0.05)], color=HAZE),
@@ -48,9 +49,10 @@ def test_each_kind_of_fog_is_found_and_redraws(view, name):
     result = fit(floor.clear, foggy, floor.depth, floor.camera)
     assert_same_kind(result.fog, fog)
     assert worst(floor.draw(result.fog), foggy) <= REDRAWN
-    assert result.alternatives == () and result.matched > 0.99
+    assert result.matched > 0.99
+    assert result.alternatives == () or name == "low mist"  # its level rays fit cylindrical too
     assert ("No curve fits" in str(result)) == (name == "table")
-    if fog.height:  # the base of both is 0, so their numbers can be compared
+    if name == "height":  # the base of both is 0, so their numbers can be compared
         assert (result.fog.density, result.fog.height.falloff) == pytest.approx((0.05, 0.4), rel=0.02)
 
 
