@@ -8,7 +8,7 @@ from pathlib import Path
 from fogshade import Renderer
 from fogshade.gpu.gl.context import is_software
 
-from . import endurance, porter, processes, race, repair, rows, wide
+from . import endurance, fit, porter, processes, race, repair, rows, wide
 
 
 def main(scratch: Path) -> None:
@@ -16,7 +16,7 @@ def main(scratch: Path) -> None:
         driver = renderer.driver
     races = rows.rows(is_software(driver)) | processes.rows(scratch)
     parts = {name: partial(race.run, row) for name, row in races.items()}
-    parts |= {"porter": porter.run, "repair": repair.run}
+    parts |= {"porter": porter.run, "repair": repair.run, "fit": fit.run}
     parts |= {"memory": endurance.memory, "wide": partial(wide.run, scratch), "window": endurance.window}
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(parts)}; all by default")

@@ -21,6 +21,7 @@ _HOMES = {
     "Volume": "volumes",
     "devices": "gpu.gl.context",
     "export": "exporting.targets",
+    "fit": "fitting",
     "port": "porting",
     "read_depth": "files.depth",
     "read_image": "files.images",
@@ -47,6 +48,7 @@ if TYPE_CHECKING:
     from .files.images import read_image as read_image
     from .files.images import write_image as write_image
     from .files.meshes import read_meshes as read_meshes
+    from .fitting import fit as fit
     from .fog import Fog as Fog
     from .fog import Height as Height
     from .fog import Sun as Sun

@@ -21,6 +21,7 @@ COMMANDS = {
     "export": "write fog as shader code, legacy calls, engine settings or test vectors",
     "port": "read the fog out of old OpenGL, Direct3D or IRIS GL code",
     "apply": "fog a picture, or a folder of them, by its depth",
+    "fit": "find the fog between a clear picture and a foggy one",
     "compare": "compare two pictures or folders, channel by channel",
     "verify": "check this machine's GPU, or your own shader, against the reference",
     "plot": "draw the factor curves of one or several fogs",
