@@ -8,7 +8,7 @@ from ..camera import Size
 from ..errors import FogError
 from ..files.disk import PathLike
 from ..files.meshes import SUFFIXES, read_model
-from . import classics, outdoors
+from . import classics, marsh, outdoors, street, underwater
 from .models import model_scene
 from .scene import Scene
 from .viewpoint import Viewpoint
@@ -18,6 +18,9 @@ __all__ = ["DEFAULT", "NAMES", "Scene", "Viewpoint", "load"]
 _BUILT_IN: dict[str, Callable[[], Scene]] = {
     "landscape": outdoors.landscape,
     "valley": outdoors.valley,
+    "street": street.street,
+    "underwater": underwater.underwater,
+    "marsh": marsh.marsh,
     "floor": classics.floor,
     "depth-cue": classics.depth_cue,
     "five-spheres": classics.five_spheres,
