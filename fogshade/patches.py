@@ -11,17 +11,19 @@ from .declarations import PRECISE, About, Number, Span, Uniform, Vector, View, W
 Wave = tuple[float, float, float, float]  # turns per unit along x, y and z, and turns at the origin
 
 # In turns per `size`. What shows is the difference of each pair. A ray square to one of those never averages
-# it out, which draws a streak; so none is level, where the streak would stand upright, and no two are alike.
+# it out, which draws a streak; so none is within 16 degrees of level, where the streak would stand upright,
+# or within 8 of another. A search chose x and z so that no level shift of 1 to 8 sizes brings the pattern
+# back: the correlation stays under a third.
 # Stored fogs depend on these numbers and on `_waves`: neither may ever change.
 _WAVES = (
-    (0.273, -0.685, -0.081),
-    (-0.185, -0.41, 0.261),
-    (-0.267, -0.259, -0.132),
-    (0.306, -0.064, -0.22),
-    (0.075, 0.064, -0.37),
-    (0.154, 0.228, 0.175),
-    (-0.494, 0.426, -0.118),
-    (0.138, 0.701, 0.485),
+    (-0.414, -0.741, -0.131),
+    (0.158, -0.495, 0.394),
+    (0.305, -0.179, 0.108),
+    (0.405, 0.006, -0.394),
+    (-0.065, 0.156, -0.243),
+    (-0.214, 0.234, -0.086),
+    (0.069, 0.425, 0.184),
+    (-0.246, 0.593, 0.167),
 )
 WAVE_COUNT = len(_WAVES)
 

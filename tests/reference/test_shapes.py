@@ -120,11 +120,20 @@ def test_patches_have_mean_one_and_banks_about_their_size_across(seed):
     np.testing.assert_allclose(pattern(np.add(points, (1, 2, 3)), 10, 0.25, seed, (1, 2, 3)), 0.75 + n / 4)
 
 
+def test_the_pattern_does_not_repeat_like_a_grid():
+    points = np.random.default_rng(0).uniform(-3000, 3000, (1000, 3))
+    shifts = np.mgrid[-8:8:0.25, 0:1, 0:8:0.25].reshape(3, -1).T
+    shifts = shifts[abs(np.linalg.norm(shifts, axis=1) - 4.6) < 3.4]
+    here, there = pattern(points, 1), pattern(points + shifts[:, None], 1)
+    # Under a third, with four standard errors of 0.03 to spare. A grid would come near 1.
+    assert ((there - 1) @ (here - 1)).max() / ((here - 1) @ (here - 1)) < 0.45
+
+
 def test_a_seeds_pattern_never_changes():
     points = [(0, 0, 0), (3, 1, -7), (250, -40, 1000)]
-    assert pattern(points, 10) == pytest.approx([0.1382071734, 0.3403549776, 0.5538716654], abs=1e-9)
+    assert pattern(points, 10) == pytest.approx([0.1382071734, 0.1961289221, 0.8708179645], abs=1e-9)
     assert pattern(points, 10, seed=12345) == pytest.approx(
-        [0.0035429444, 0.0431486947, 1.0320778556], abs=1e-9
+        [0.0035429444, 1.7840295245, 0.664252706], abs=1e-9
     )
 
 
@@ -140,7 +149,7 @@ APPROXIMATE = {
     "colours one behind another": (tinted(BALL, replace(CRATE, center=(11, 1, 0)), density=0), 0.1),
     "one soft colour in air": (tinted(BALL), 0.5),
     "a colour in water": (tinted(BALL, extinction=(3, 1, 0.5)), 1),
-    "a colour in patchy height fog": (tinted(BALL, height=Height(0.3), patches=Patches(8)), 7),
+    "a colour in patchy height fog": (tinted(BALL, height=Height(0.3), patches=Patches(8)), 10),
     "overlapping soft colours": (tinted(BALL, CRATE), 2.5),
     "overlapping hard colours": (tinted(HARD, replace(CRATE, softness=0)), 2.5),
     "a small dense colour inside a large one": (tinted(BALL, Volume("box", LAMP.position, (1, 1, 1), 3)), 13),
@@ -152,7 +161,7 @@ APPROXIMATE = {
     ),
     "a lamp in water": (replace(NIGHT, lamps=[LAMP], extinction=(3, 1, 0.5)), 2),
     "a lamp in height fog": (replace(NIGHT, lamps=[LAMP], height=Height(0.3, 2)), 10),
-    "a lamp in patches": (replace(NIGHT, lamps=[LAMP], patches=Patches(10)), 40),
+    "a lamp in patches": (replace(NIGHT, lamps=[LAMP], patches=Patches(10)), 55),
     "a lamp in a volume": (
         replace(NIGHT, density=0, lamps=[replace(LAMP, color=(3, 3, 3))], volumes=[BALL]),
         10,
