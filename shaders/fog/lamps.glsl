@@ -134,6 +134,10 @@ vec3 fog_lamps(FogParams fog, vec3 eye, float supplied) {
             }
         }
         glow += color * fog_uneven_glow(fog, lamp, eye, supplied);
+        // A software driver finishes a pass that it has begun, so it must not begin a spare one.
+        if (n + 1.0 >= float(FOG_LAMP_COUNT)) {
+            return glow;
+        }
     }
     return glow;
 }

@@ -2,13 +2,11 @@
 
 // The cosine and the sine of so many turns. The built-ins are slower in software, and coarser on GPUs.
 vec2 fog_circle(float turns) {
-    // Taylor's series for half the angle, which lies within a quarter turn, are good to 6e-8.
-    float x = (turns - floor(turns + 0.5)) * 3.14159265;
+    // Polynomials fitted to the sine and cosine of half the angle, by least squares. They are good to 2e-8.
+    float x = turns - floor(turns + 0.5);
     float q = x * x;
-    float s = 1.0 / 120.0 - q * (1.0 / 5040.0 - q * (1.0 / 362880.0 - q * (1.0 / 39916800.0)));
-    s = x * (1.0 - q * (1.0 / 6.0 - q * s));
-    float c = 1.0 / 720.0 - q * (1.0 / 40320.0 - q * (1.0 / 3628800.0 - q * (1.0 / 479001600.0)));
-    c = 1.0 - q * (0.5 - q * (1.0 / 24.0 - q * c));
+    float s = x * (3.14159264 - q * (5.16771008 - q * (2.55007752 - q * (0.598291271 - q * 0.0776576594))));
+    float c = 1.0 - q * (4.93480215 - q * (4.05870955 - q * (1.33521561 - q * (0.234951754 - q * 0.0244173335))));
     return vec2(c * c - s * s, 2.0 * c * s);
 }
 
@@ -25,14 +23,12 @@ float fog_beat(vec4 p, vec4 q, float a, float b) {
     vec2 first = vec2(p.x * q.x + p.y * q.y, p.y * q.x - p.x * q.y);
     vec2 last = vec2(p.z * q.z + p.w * q.w, p.w * q.z - p.z * q.w);
     float square = a * a + b * b;
-    float quotient = (a * (first.x - last.x) + b * (last.y - first.y)) / max(square, 0.02);
-    // That cancels where little changes. There the trapezium rule, with its first correction, takes over.
-    vec2 middle = (first + last) * 0.5;
-    float series = middle.x - (middle.x * (a * a - b * b) + middle.y * 2.0 * a * b) * (1.0 / 12.0);
     if (square < 0.02) {
-        return series;
+        // The quotient below cancels where little changes. This is the trapezium rule, with its first correction.
+        vec2 both = first + last;
+        return both.x * (0.5 - a * a * (1.0 / 24.0) + b * b * (1.0 / 24.0)) - both.y * b * (a * (1.0 / 12.0));
     }
-    return quotient;
+    return (a * (first.x - last.x) + b * (last.y - first.y)) / square;
 }
 
 // The mean of the patches between two points, which are given from the camera, along the world's axes.

@@ -25,24 +25,37 @@ vec3 fog_scattered(FogParams fog, vec4 center, vec4 size, vec2 turn, float is_bo
     return share;
 }
 
-// The fog's colour toward a point, with the volumes that have their own.
-vec3 fog_tinted(FogParams fog, vec3 haze, vec3 eye, float supplied) {
-    if (FOG_TINTED_COUNT == 0) {
-        return haze;
-    }
+// The mean of the volumes' light and the fog's own, of which there is no more than `plain`.
+vec3 fog_with_rest(vec3 light, vec3 total, vec3 haze, vec3 whole, vec3 plain) {
+    vec3 rest = max(min(whole - total, plain), vec3(1e-4, 1e-4, 1e-4));
+    return (light + rest * haze) / (total + rest);
+}
+
+// The fog's light toward a point. Only the coloured volumes that the ray meets are worked out.
+vec3 fog_mingled(FogParams fog, vec3 haze, vec3 eye, float supplied) {
     vec3 start = fog_start(fog, eye);
     vec4 ray = fog_ray(fog, eye);
     float air = fog_air_depth(fog, fog_air_path(fog, eye, supplied));
-    float whole = air + fog_volumes_depth(fog, start, ray.xyz, ray.w);
-    float plain = air;
+    float untinted = air;
+    float met = 0.0;
+    float rank[FOG_VOLUME_COUNT];
     for (int i = 0; i < FOG_VOLUME_COUNT; i++) {
+        float own = fog_volume_depth(fog.volume_center[i], fog.volume_size[i], fog.volume_turn[i], float(FOG_IS_BOX[i]), start, ray.xyz, ray.w);
+        if (FOG_IS_TINTED[i]) {
+            rank[i] = met;
+            met += sign(own);
+        }
         if (!FOG_IS_TINTED[i]) {
-            plain += fog_volume_depth(fog.volume_center[i], fog.volume_size[i], fog.volume_turn[i], float(FOG_IS_BOX[i]), start, ray.xyz, ray.w);
+            untinted += own;
         }
     }
+    // The shares of the light that all the fog scatters, and that the plain fog could scatter alone.
+    vec3 whole = 1.0 - fog_left(fog, air + fog_volumes_depth(fog, start, ray.xyz, ray.w));
+    vec3 plain = 1.0 - fog_left(fog, untinted);
     vec3 light = vec3(0.0, 0.0, 0.0);
     vec3 total = light;
     for (float n = 0.0; n < float(FOG_TINTED_COUNT); n += 1.0) {
+        // Of the volumes with rank n, the last is the one that is met.
         vec4 center = fog.volume_center[0];
         vec4 size = fog.volume_size[0];
         vec2 turn = fog.volume_turn[0];
@@ -50,7 +63,7 @@ vec3 fog_tinted(FogParams fog, vec3 haze, vec3 eye, float supplied) {
         float is_box = float(FOG_IS_BOX[0]);
         for (int j = 1; j < FOG_VOLUME_COUNT; j++) {
             if (FOG_IS_TINTED[j]) {
-                if (n == float(FOG_TINTED_BEFORE[j])) {
+                if (n == rank[j]) {
                     center = fog.volume_center[j];
                     size = fog.volume_size[j];
                     turn = fog.volume_turn[j];
@@ -59,12 +72,23 @@ vec3 fog_tinted(FogParams fog, vec3 haze, vec3 eye, float supplied) {
                 }
             }
         }
-        vec3 share = fog_scattered(fog, center, size, turn, is_box, eye, supplied);
-        light += share * fog_light(color);
-        total += share;
+        if (n < met) {
+            vec3 share = fog_scattered(fog, center, size, turn, is_box, eye, supplied);
+            light += share * fog_light(color);
+            total += share;
+        }
+        // Asked last, since a software driver finishes a pass that it has begun.
+        if (n + 1.0 >= met) {
+            return fog_with_rest(light, total, haze, whole, plain);
+        }
     }
-    // The rest has the fog's own colour, but no more of it than the plain fog could scatter alone.
-    vec3 rest = 1.0 - fog_left(fog, whole) - total;
-    rest = max(min(rest, 1.0 - fog_left(fog, plain)), vec3(1e-4, 1e-4, 1e-4));
-    return fog_shown((light + rest * fog_light(haze)) / (total + rest));
+    return haze;
+}
+
+// The fog's colour toward a point, with the volumes that have their own.
+vec3 fog_tinted(FogParams fog, vec3 haze, vec3 eye, float supplied) {
+    if (FOG_TINTED_COUNT == 0) {
+        return haze;
+    }
+    return fog_shown(fog_mingled(fog, fog_light(haze), eye, supplied));
 }

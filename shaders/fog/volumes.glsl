@@ -12,7 +12,16 @@ vec2 fog_box_chord(vec3 o, vec3 d) {
     return vec2(max(max(enters.x, enters.y), enters.z), min(min(leaves.x, leaves.y), leaves.z));
 }
 
-// Where the line o + t d enters and leaves a volume. If it misses, it leaves no later than it enters.
+// How that line passes an ellipsoid: the t at which it is nearest, half its chord in the volume's own space,
+// and the t that one unit of that space takes. Measuring from there keeps a small, distant ellipsoid exact.
+vec3 fog_ellipsoid_passing(vec3 o, vec3 d) {
+    float unit = 1.0 / sqrt(max(dot(d, d), FOG_TINY));
+    float middle = -dot(o, d) * (unit * unit);
+    vec3 nearest = o + d * middle;
+    return vec3(middle, sqrt(max(1.0 - dot(nearest, nearest), 0.0)), unit);
+}
+
+// Where it enters and leaves a volume. If it misses, it leaves no later than it enters.
 vec2 fog_chord(vec3 o, vec3 d, float is_box) {
     if (FOG_BOX_COUNT == FOG_VOLUME_COUNT) {
         return fog_box_chord(o, d);
@@ -22,12 +31,8 @@ vec2 fog_chord(vec3 o, vec3 d, float is_box) {
             return fog_box_chord(o, d);
         }
     }
-    // Measuring from the nearest point keeps a small, distant ellipsoid exact.
-    float pace = max(dot(d, d), FOG_TINY);
-    float middle = -dot(o, d) / pace;
-    vec3 nearest = o + d * middle;
-    float reach = sqrt(max(1.0 - dot(nearest, nearest), 0.0) / pace);
-    return vec2(middle - reach, middle + reach);
+    vec3 passing = fog_ellipsoid_passing(o, d);
+    return vec2(passing.x - passing.y * passing.z, passing.x + passing.y * passing.z);
 }
 
 // The sum of a box's profile at middle - v and middle + v.
@@ -37,22 +42,30 @@ float fog_box_pair(vec3 middle, vec3 v) {
     return before.x * before.y * before.z + after.x * after.y * after.z;
 }
 
-// The mean of a box's profile from middle - v to middle + v. Its degree is 6, so four Gauss points are exact.
-float fog_box_profile(vec3 middle, vec3 v) {
+// The mean of a box's profile over a stretch of the line. Its degree is 6, so four Gauss points are exact.
+float fog_box_profile(vec3 o, vec3 d, float enters, float inside) {
+    // The bounds matter only where the ray misses, and keep 0 * inf away.
+    vec3 middle = min(max(o + d * (enters + 0.5 * inside), vec3(-1.0, -1.0, -1.0)), vec3(1.0, 1.0, 1.0));
+    vec3 v = d * (0.5 * inside);
     return 0.32607258 * fog_box_pair(middle, v * 0.33998104) + 0.17392742 * fog_box_pair(middle, v * 0.86113631);
 }
 
-// The mean of a volume's profile from middle - v to middle + v.
-float fog_profile(vec3 middle, vec3 v, float is_box) {
+// The mean of a volume's profile over a stretch of the line.
+float fog_profile(vec3 o, vec3 d, float enters, float inside, float is_box) {
     if (FOG_BOX_COUNT == FOG_VOLUME_COUNT) {
-        return fog_box_profile(middle, v);
+        return fog_box_profile(o, d, enters, inside);
     }
     if (FOG_BOX_COUNT > 0) {
         if (is_box > 0.5) {
-            return fog_box_profile(middle, v);
+            return fog_box_profile(o, d, enters, inside);
         }
     }
-    return 1.0 - dot(middle, middle) - dot(v, v) / 3.0;
+    // At s from the nearest point, an ellipsoid's profile is the square of half the chord, less s^2.
+    vec3 passing = fog_ellipsoid_passing(o, d);
+    float pace = dot(d, d) * passing.z;
+    float s = clamp(-passing.x * pace, -passing.y, passing.y);
+    float run = inside * pace;
+    return (passing.y * passing.y - s * s) - run * (s + run * (1.0 / 3.0));
 }
 
 // One volume's optical depth, over the first t units of a ray.
@@ -62,9 +75,7 @@ float fog_volume_depth(vec4 center, vec4 size, vec2 turn, float is_box, vec3 sta
     vec2 chord = fog_chord(o, d, is_box);
     float enters = max(chord.x, 0.0);
     float inside = max(min(chord.y, t) - enters, 0.0);
-    // The bounds matter only where the ray misses, and keep 0 * inf away.
-    vec3 middle = min(max(o + d * (enters + 0.5 * inside), vec3(-1.0, -1.0, -1.0)), vec3(1.0, 1.0, 1.0));
-    float profile = max(fog_profile(middle, d * (0.5 * inside), is_box), 0.0);
+    float profile = max(fog_profile(o, d, enters, inside, is_box), 0.0);
     return min(center.w * (inside * mix(1.0, profile, size.w)), 1e4);
 }
 
