@@ -1,4 +1,4 @@
-"""Draws every picture in docs/images again: the commands in gallery.md, and the window.
+"""Redraws docs/images: the commands in gallery.md, the code in shapes.md, and the window.
 
 python docs/gallery.py              with a display
 xvfb-run -a -s "-screen 0 1280x720x24" python docs/gallery.py
@@ -10,11 +10,12 @@ import shlex
 import sys
 from contextlib import chdir
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
 from slimgui import imgui
 
-from fogshade import scenes
+from fogshade import scenes, write_image
 from fogshade.cli.main import main as fogshade
 from fogshade.viewer import Viewer
 
@@ -34,6 +35,13 @@ def run(words: list[str]) -> None:
         sys.exit(status)
 
 
+def shapes_example(path: str) -> None:
+    code = re.findall(r"(?s)```python\n(.*?)```", (DOCS / "shapes.md").read_text(encoding="utf-8"))[0]
+    names: dict[str, Any] = {}
+    exec(code, names)
+    write_image(path, names["frames"][0])
+
+
 def screenshot(path: str, name: str, **settings: object) -> None:
     with Viewer(scenes.load(name), name) as viewer:
         vars(viewer.controls).update(settings)
@@ -50,6 +58,7 @@ def main() -> None:
     with chdir(DOCS / "images"):
         screenshot("window.png", "landscape", code=True)
         screenshot("window-compare.png", "floor", view="compare", wireframe=True, divider=0.56)
+        shapes_example("shapes.jpg")
         for words in commands():
             print(shlex.join(words))
             run(words)

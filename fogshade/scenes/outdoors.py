@@ -1,13 +1,11 @@
 """The two generated landscapes. Their unit is the metre."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..fog import Fog, Height, Sun
 from ..mesh import Mesh
 from .scene import Scene
-from .shapes import grid_faces
+from .shapes import grid_faces, reflected
 from .terrain import Daylight, conifers, disc, ease, facets, mixed, noise, ridges, scattered
 from .viewpoint import Viewpoint
 
@@ -68,12 +66,10 @@ def landscape() -> Scene:
         land.append(conifers(roots, tall, tiers, boughs, forest))
     land.append(facets(points, faces, ground))
 
-    # The reflection is the land upside down, seen through the water: fog then finds its true distance.
-    mirrored = [replace(mesh, transform=np.diag([1.0, -1, 1, 1])) for mesh in land]
     x, z, faces = disc(np.array([0, 140, 300, 600, 1200, 2400]), 16, crowding=0, uneven=0)
     water = Mesh(np.column_stack([x, 0 * x, z]), faces, colors=(0.25, 0.42, 0.66, 0.26), blend="alpha")
     return Scene(
-        (*land, *mirrored, water),
+        (*land, *map(reflected, land), water),
         Viewpoint((0, 7, 140), (0, 16, 0), centre=(0, 0, 0), radius=2500, fov=38),
         Fog.exp(0.001, start=0, end=2200, color=(1.0, 0.88, 0.79)),
     )

@@ -24,13 +24,17 @@ def bare_tree(tall: float, forks: int, seed: int) -> np.ndarray:
         turn = np.linspace(0, math.tau, 7 if fork < 2 else 4)[:, None]
         ring = across[:, None] * np.cos(turn) + np.cross(ways, across)[:, None] * np.sin(turn)
         ring *= radii[:, None]
-        if fork < 4:
-            stations = (starts, 1 if fork else 1.35), (bends, 0.85), (ends, 0.72)
+        if fork == 0:
+            stations = [(starts, 1.35), (bends, 0.85), (ends, 0.66)]
+        elif fork < 4:  # it starts inside its parent, to close the joint
+            stations = [(starts - ways * radii, 1), (bends, 0.85), (ends, 0.66)]
         else:  # a twig is too small for its bend to show
-            stations = (starts, 1), (ends, 0.7)
+            stations = [(starts, 1), (ends, 0.7)]
         limbs.append(sheet(np.stack([at[:, None] + ring * share for at, share in stations], axis=1)))
         aside = _unit(np.cross(ways, dice.normal(size=ways.shape)))
-        ways = _unit(np.vstack([ways + 0.35 * aside, ways - 0.8 * aside]) + (0, 0.07, 0))
+        ways = np.vstack([ways + 0.35 * aside, ways - 0.8 * aside])
+        ways[:, 1] += 0.07  # toward the light
+        ways = _unit(ways)
         starts, radii = np.vstack([ends, ends]), np.vstack([0.74 * radii, 0.6 * radii])
         lengths = np.vstack([lengths, lengths]) * dice.uniform(0.62, 0.92, radii.shape)
     return np.vstack(limbs)

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,11 @@ def placed(*places: Any) -> np.ndarray:
     matrices = np.tile(np.eye(4), (len(places), 1, 1))
     matrices[:, :3, 3] = places
     return matrices
+
+
+def reflected(mesh: Mesh) -> Mesh:
+    """Upside down. Seen through a floor at y = 0, it is a reflection whose true distance the fog finds."""
+    return replace(mesh, transform=np.diag([1.0, -1, 1, 1]))
 
 
 def grid_faces(rows: int, columns: int, closed: bool = False) -> np.ndarray:

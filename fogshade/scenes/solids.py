@@ -65,6 +65,14 @@ def baked(parts: Iterable[Part], light: Light | None = None, **fields: Any) -> M
     if light:
         normals = np.cross(quads[:, 2] - quads[:, 0], quads[:, 3] - quads[:, 1])[:, None]
         colors = light(colors, quads, normals / (np.linalg.norm(normals, axis=-1, keepdims=True) + 1e-12))
-    faces = 4 * np.arange(len(quads))[:, None] + (0, 1, 2, 0, 2, 3)
+    # From the middle outward, so that few pixels are fogged and then drawn over.
+    order = np.argsort(np.square(quads[..., ::2].mean(axis=1)).sum(axis=1).round(3), kind="stable")
+    faces = 4 * order[:, None] + (0, 1, 2, 0, 2, 3)
     points = quads.reshape(-1, 3).astype(np.float32)
     return Mesh(points, faces.ravel(), colors=colors.reshape(-1, 3).clip(0, 1), **fields)
+
+
+def glows(cards: list[Part], brightness: np.ndarray) -> Mesh:
+    """Single quads that add light, each across the whole of a grey picture whose first row is its foot."""
+    uvs = np.tile([(0, 0), (1, 0), (1, 1), (0, 1)], (len(cards), 1))
+    return baked(cards, uvs=uvs, texture=np.dstack([brightness] * 3), wrap="clamp", blend="additive")

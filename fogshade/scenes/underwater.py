@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -10,29 +12,35 @@ from ..fog import Fog, Sun
 from ..mesh import Mesh
 from .plants import blades
 from .scene import Scene
-from .solids import Part, baked, box, gable, lathe, moved, panel
+from .solids import Part, baked, box, gable, glows, lathe, moved, panel
 from .terrain import Daylight, Dice, disc, ease, mixed, noise
 from .viewpoint import Viewpoint
 
 _SUN = (-0.38, 0.8, -0.5)
-_LIGHT = Daylight((-0.55, 0.8, 0.2), sun=(0.85, 0.78, 0.6), shade=(0.26, 0.36, 0.46))
+_LIGHT = Daylight((-0.7, 0.7, 0.25), sun=(1.25, 1.05, 0.8), shade=(0.24, 0.33, 0.46))
 _MARBLE = (1.0, 0.95, 0.84)
 _FLOOR, _COLUMN, _BAY = 1.35, 8.0, 3.6  # the temple's floor, a whole column's height, and their spacing
 _TEMPLE, _TEMPLE_YAW = (5.5, 0, -3), -28
-_STUMPS = ((-7.5, 7.5, 4.6, 7), (-12.5, -4, 8, -4), (-17, -15, 5.5, 3), (-21, -28, 8, 0))  # x, z, height, lean
+# The height of each column, in rows from the front.
+_ROWS = ((8, 8, 8, 0), (8, 0, 0, 8), (8, 0, 0, 2.5), (4, 0, 0, 8), (8, 0, 0, 8), (8, 8, 3, 8))
+# x and z, in bays, and the yaw of each beam that still rests on them.
+_BEAMS = ((-1, 0, 0), (0, 0, 0), (-1.5, -0.5, 90), (-1.5, -1.5, 90), (1.5, -3.5, 90), (-1, -5, 0))
+# x, z, height and lean of the columns that stand alone.
+_STUMPS = ((-7.5, 7.5, 4.6, 7), (-12.5, -4, 8, -4), (-21, -13, 5.5, 3), (-18.5, -27, 8, 0))
 
 
-def _seabed(x: np.ndarray, z: np.ndarray) -> np.ndarray:
-    return 0.45 * noise(x / 6, z / 6, 1) + ease(24, 70, np.hypot(x, z)) * 9 * (0.2 + noise(x / 30, z / 30, 2))
+def _seabed(x: Any, z: Any) -> np.ndarray:
+    hills = 9 * (0.2 + noise(x / 30, z / 30, 2))
+    return 0.45 * noise(x / 6, z / 6, 1) + ease(33, 70, np.hypot(x, z + 10)) * hills
 
 
 def _column(tall: float, dice: Dice) -> np.ndarray:
     """Fluted drums, a little out of line. Only a whole column has its capital."""
     joints = np.linspace(0, tall, math.ceil(tall / 1.4) + 1)
     pieces = []
-    for low, high in zip(joints, joints[1:], strict=False):
+    for low, high in pairwise(joints):
         below, above = 0.74 - 0.022 * low, 0.74 - 0.022 * high
-        drum = lathe([(below, low + 0.04), (above, high)], 28, 0.1)
+        drum = lathe([(below, low + 0.02), (above, high)], 28, 0.1)
         pieces.append(drum + dice.normal(0, (0.02, 0, 0.02)))
     pieces.append(lathe([(0.6, 0), (0.45, tall - 0.05)], 7))  # what shows in the joints
     if tall == _COLUMN:
@@ -47,20 +55,20 @@ def _column(tall: float, dice: Dice) -> np.ndarray:
 def _temple(dice: Dice) -> Iterator[np.ndarray]:
     """Its front faces +z, from the origin."""
     for step in range(4):
-        for x in np.arange(-2, 3):
-            wide = 3.3 - 0.26 * (step - 3)
-            yield box((x * wide, 0.45 * step - 0.45 - dice.uniform(0, 0.1), -9), (wide - 0.06, 0.45, 25 - 1.3 * step))
-    heights = {0: (8, 8, 8, 5), 1: (8, 0, 0, 8), 2: (8, 0, 0, 2.5), 3: (4, 0, 0, 8), 4: (8, 0, 0, 8), 5: (8, 8, 3, 8)}
-    for row, across in heights.items():
-        for place, tall in enumerate(across):
-            if tall:
-                yield _column(tall, dice) + ((place - 1.5) * _BAY, _FLOOR - 0.1, -row * _BAY)
+        wide, deep = 3.3 - 0.26 * (step - 3), 25 - 1.3 * step
+        for slab in range(-2, 3):
+            sunk = dice.uniform(0, 0.1)
+            yield box((slab * wide, 0.45 * (step - 1) - sunk, -9), (wide - 0.06, 0.45, deep))
+    for (row, place), tall in np.ndenumerate(_ROWS):
+        if tall:
+            yield moved(_column(float(tall), dice), ((place - 1.5) * _BAY, _FLOOR - 0.1, -row * _BAY))
     top = _FLOOR + _COLUMN - 0.1
-    for x, z, yaw in ((-1, 0, 0), (0, 0, 0), (-1.5, -0.5, 90), (-1.5, -1.5, 90), (1.5, -3.5, 90), (-1, -5, 0)):
-        beam = [box((0, 0, 0), (_BAY + 1.2, 0.85, 1.3)), box((0, 0.85, 0), (_BAY + 1, 0.75, 1.1))]
-        beam += [box((at, 0.85, 0), (0.5, 0.75, 1.3)) for at in (-1.8, -0.6, 0.6, 1.8)]
-        beam.append(box((0, 1.6, 0), (_BAY + 1.7, 0.28, 1.9)))
-        yield moved(np.vstack(beam), (x * _BAY, top + dice.uniform(0, 0.04), z * _BAY + dice.uniform(0, 0.04)), yaw)
+    beam = [box((0, 0, 0), (_BAY + 1.2, 0.85, 1.3)), box((0, 0.85, 0), (_BAY + 1, 0.75, 1.1))]
+    beam += [box((at, 0.85, 0), (0.5, 0.75, 1.3)) for at in (-1.8, -0.6, 0.6, 1.8)]
+    beam.append(box((0, 1.6, 0), (_BAY + 1.7, 0.28, 1.9)))
+    for x, z, yaw in _BEAMS:
+        up, out = dice.uniform(0, 0.04, 2)  # so that no two faces coincide
+        yield moved(np.vstack(beam), (x * _BAY, top + up, z * _BAY + out), yaw)
     pediment = gable((0, top + 1.9, 0), (13, 2.3, 1))
     pediment[..., 0] = np.minimum(pediment[..., 0], 1.7)
     yield pediment
@@ -75,19 +83,21 @@ def _ruins() -> Iterator[Part]:
     drum = lathe([(0, 0), (0.72, 0), (0.7, 1.5), (0, 1.5)], 28, 0.1)
     for x, z, yaw in ((3.2, 8.6, 40), (4.9, 7.4, 22), (6.9, 7, 65), (-3.5, 1, -30), (-5, -9, 80)):
         yield moved(drum, (x, 0.5, z), yaw, 86), _MARBLE
-    jar = lathe([(0, 0), (0.3, 0.4), (0.4, 0.85), (0.3, 1.1), (0.12, 1.2), (0.12, 1.45), (0.18, 1.5), (0, 1.3)], 12)
-    for x, z, yaw, roll in ((-2.2, 12, 20, -62), (-3.4, 11.3, 150, -25)):
-        yield moved(jar, (x, _seabed(np.array(x), np.array(z)), z), yaw, roll), (1.3, 0.6, 0.36)
-    for x, z in dice.normal(0, 13, (70, 2)):
-        rock = lathe([(0.8, -0.6), (1, 0.1), (0.65, 0.55), (0, 0.7)], 6) * dice.uniform(0.2, 0.9)
-        place = x, _seabed(np.array(x), np.array(z)), z
-        yield moved(rock * (1.4, 1, 1), place, *dice.normal(0, (90, 15))), (0.5, 0.52, 0.45)
+    jar = lathe(
+        [(0, 0), (0.3, 0.4), (0.4, 0.85), (0.3, 1.1), (0.12, 1.2), (0.12, 1.45), (0.18, 1.5), (0, 1.3)], 12
+    )
+    for x, z, yaw, roll in ((-2.4, 10.4, 20, -66), (-2.7, 8.6, 170, -62)):
+        yield moved(jar, (x, _seabed(x, z), z), yaw, roll), (1.3, 0.6, 0.36)
+    for x, z in dice.normal(0, 13, (55, 2)):
+        rock = lathe([(0.8, -0.6), (1, 0.1), (0.65, 0.55), (0, 0.7)], 6) * dice.uniform(0.15, 0.6)
+        place = x, _seabed(x, z), z
+        yield moved(rock * (1.4, 1, 1), place, *dice.normal(0, (90, 15))), (0.7, 0.68, 0.62)
 
 
 def _weathered(colors: np.ndarray, at: np.ndarray, normals: np.ndarray) -> np.ndarray:
     x, y, z = np.moveaxis(at, -1, 0)
-    algae = ease(-0.2, 0.8, noise(x / 1.3 + y / 2, z / 1.3 - y / 2.3, 4) + 0.5 * ease(3, 0, y))
-    return _LIGHT.on(colors * mixed((1, 1, 1), (0.36, 0.52, 0.33), algae), normals)
+    algae = ease(0, 0.9, noise(x / 1.3 + y / 2, z / 1.3 - y / 2.3, 4) + 0.5 * ease(3, 0, y))
+    return _LIGHT.on(colors * mixed((1, 1, 1), (0.42, 0.55, 0.42), algae), normals)
 
 
 def _caustics(side: int = 256, cells: int = 6) -> np.ndarray:
@@ -116,22 +126,25 @@ def _sand(stone: Mesh) -> Mesh:
     return Mesh(points, faces, colors=colors * mixed((1, 1, 1), (0.3, 0.4, 0.5), shadow))
 
 
-def _life() -> Iterator[Part]:
-    dice = Dice(8)
+def _weed(dice: Dice) -> Iterator[Part]:
     beds = ((-10, 6, 7), (11.5, 7, 6), (-9, -12, 8), (17, -2, 9), (-22, -8, 10), (-6, 27, 8), (26, 12, 9))
     for x, z, tall in beds:
         roots = dice.normal((x, -0.4, z), (0.9, 0, 0.9), (16, 3))
         kelp = blades(roots, dice.uniform(0.35, 1, 16) * tall, 0.3, 18, waves=0.04)
         yield kelp, mixed((0.04, 0.13, 0.1), (0.42, 0.5, 0.14), kelp[..., 1] / tall)
-    x, z = (dice.normal(0, 11, (2, 90, 1)) + dice.normal(0, 0.22, (2, 90, 14))).reshape(2, -1)
-    grass = blades(np.column_stack([x, _seabed(x, z) - 0.1, z]), dice.uniform(0.3, 1.1, len(x)), 0.07, 2)
+    xs, zs = (dice.normal(0, 11, (2, 90, 1)) + dice.normal(0, 0.22, (2, 90, 14))).reshape(2, -1)
+    grass = blades(np.column_stack([xs, _seabed(xs, zs) - 0.1, zs]), dice.uniform(0.3, 1.1, len(xs)), 0.07, 2)
     yield grass, mixed((0.08, 0.2, 0.13), (0.35, 0.55, 0.22), grass[..., 1].clip(0, 1))
+
+
+def _fish(dice: Dice) -> Iterator[Part]:
     fish = lathe([(0.13, -0.5), (0.025, -0.3), (0.13, 0), (0.12, 0.25), (0, 0.5)], 4) * (1.4, 1, 0.5)
     for along in dice.normal(0, 1, 170):  # a shoal, wheeling toward the light
         place = dice.normal((-7 + 3.6 * along, 9.5 + 1.5 * math.sin(along), -6 + along), (0.6, 0.7, 1.3))
-        yield moved(fish * dice.uniform(0.4, 0.7), place, 0, 90 + 22 * math.cos(along)), (0.03, 0.12, 0.2)
-    for place in dice.normal((2.6, 2.9, 12), (1.3, 0.55, 1.1), (14, 3)):  # near enough to keep their red
-        yield moved(fish * 0.36, place, *dice.normal((0, 90), (20, 9))), (1.0, 0.5, 0.1)
+        yield moved(fish * dice.uniform(0.4, 0.7), place, 0, 90 + 22 * math.cos(along)), (0.0, 0.03, 0.12)
+    scales = mixed((1, 0.8, 0.3), (1, 0.3, 0.05), ease(-0.1, 0.1, fish[..., 0]))
+    for place in dice.normal((3.4, 2.5, 13), (1, 0.5, 1), (20, 3)):  # near enough to keep their red
+        yield moved(fish * dice.uniform(0.2, 0.32), place, *dice.normal((0, 90), (25, 12))), scales
 
 
 def _shafts() -> Mesh:
@@ -142,16 +155,33 @@ def _shafts() -> Mesh:
     for x, z in dice.normal((0, -4), (9, 6), (12, 2)):
         wide = dice.uniform(0.3, 1.5)
         card = moved(panel((-wide, wide), (0, 30)), yaw=dice.normal(0, 35))
-        cards.append((card + card[..., 1:2] * (-0.4, 0, -0.3) + (x, 0, z), (0.2, 0.17, 0.13)))
-    uvs = np.tile([(0, 0), (1, 0), (1, 1), (0, 1)], (len(cards), 1))
-    return baked(cards, uvs=uvs, texture=np.dstack([soft] * 3), blend="additive")
+        cards.append((card + card[..., 1:2] * (-0.4, 0, -0.3) + (x, 0, z), (0.3, 0.24, 0.17)))
+    return glows(cards, soft)
+
+
+def _surface(net: np.ndarray) -> Mesh:
+    """The ripples overhead."""
+    x, z, faces = disc(np.array([0, 30, 130]), 12, crowding=0, uneven=0)
+    points = np.column_stack([x, np.full_like(x, 21), z])
+    ripples = ease(0.68, 1, net[..., [0, 0, 0]])
+    uvs = points[:, ::2] / 13
+    return Mesh(
+        points,
+        faces,
+        colors=(0.22, 0.22, 0.17),
+        uvs=uvs,
+        texture=ripples,
+        mipmaps=True,
+        blend="additive",
+        cull=True,
+    )
 
 
 def underwater() -> Scene:
     """Water: red is lost first, and the fog's colour deepens with distance."""
-    stone, net = baked(_ruins(), _weathered, cull=True), _caustics()
+    stone, net, dice = baked(_ruins(), _weathered, cull=True), _caustics(), Dice(8)
     sunlit = [
-        replace(mesh, uvs=mesh.positions @ [(1, 0), (0.45, 0.35), (0, 1)] / 7, texture=net, mipmaps=True)
+        replace(mesh, uvs=mesh.positions @ [(1, 0), (1, -0.36), (0, 1)] / 7, texture=net, mipmaps=True)
         for mesh in (stone, _sand(stone))
     ]
     fog = Fog.exp(
@@ -160,12 +190,11 @@ def underwater() -> Scene:
         end=70,
         distance="radial",
         extinction=(1.7, 1, 0.9),
-        gradient=[(0, (0.02, 0.42, 0.42)), (28, (0.01, 0.3, 0.42)), (75, (0.0, 0.13, 0.3))],
-        sun=Sun(_SUN, (0.5, 0.85, 0.7), 4),
+        gradient=[(0, (0.02, 0.44, 0.48)), (28, (0.01, 0.33, 0.48)), (90, (0.0, 0.19, 0.38))],
+        sun=Sun(_SUN, (0.55, 0.9, 0.7), 4),
     )
     return Scene(
-        (baked(_life()), *sunlit, _shafts()),
-        Viewpoint((0, 2.6, 20), (0, 5.2, 0), centre=(0, 0, 0), radius=270, fov=48),
+        (baked([*_weed(dice), *_fish(dice)]), *sunlit, _shafts(), _surface(net)),
+        Viewpoint((0, 2.6, 20), (0, 6.5, -10), centre=(0, 0, 0), radius=270, fov=48),
         fog,
-        sky=(0.0, 0.13, 0.3),
     )

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from fogshade import Fog, FogError, Mesh, reference, scenes
-from fogshade.scenes import Scene, Viewpoint, shapes
+from fogshade.scenes import Scene, Viewpoint, shapes, solids
 
 SMALL = 96, 54
+SHAPED = "street", "underwater", "marsh"
 
 
 @pytest.fixture(scope="module", params=scenes.NAMES)
@@ -51,8 +52,33 @@ def test_a_landscape_has_no_holes_when_seen_from_above(renderer, name):
     assert np.isfinite(scene.render(renderer, camera, output="depth")).all()
 
 
-def test_a_generated_scene_is_the_same_every_time():
-    for first, second in zip(scenes.load().meshes, scenes.load().meshes, strict=True):
+@pytest.mark.parametrize("name", SHAPED)
+def test_an_orbit_passes_through_no_wall_column_or_tree(renderer, name):
+    scene = scenes.load(name)
+    cameras = [scene.viewpoint.orbited(angle).camera((32, 18)) for angle in range(0, 360, 10)]
+    solid = [mesh for mesh in scene.meshes if mesh.blend != "additive"]
+    assert min(depth.min() for depth in renderer.render_many(solid, cameras, Fog("off"), output="depth")) > 1
+
+
+@pytest.mark.parametrize(
+    "name, without",
+    [
+        ("street", {"lamps": ()}),
+        ("underwater", {"extinction": (1, 1, 1)}),
+        ("underwater", {"gradient": None, "color": (0, 0.19, 0.38)}),
+        ("marsh", {"patches": None}),
+    ],
+)
+def test_a_scene_plainly_shows_the_feature_that_it_is_for(renderer, name, without):
+    scene = scenes.load(name)
+    fogs = scene.fog, replace(scene.fog, **without)
+    first, second = scene.render_many(renderer, scene.camera(SMALL), fogs, samples=1)
+    assert (np.abs(first.astype(int) - second).max(axis=2) > 10).mean() > 0.15
+
+
+@pytest.mark.parametrize("name", ["landscape", *SHAPED])
+def test_a_generated_scene_is_the_same_every_time(name):
+    for first, second in zip(scenes.load(name).meshes, scenes.load(name).meshes, strict=True):
         assert np.array_equal(first.positions, second.positions) and np.array_equal(
             first.colors, second.colors
         )
@@ -66,6 +92,19 @@ def test_a_landscape_looks_as_the_reference_draws_it(renderer, name):
     wrong = np.abs(scene.render(renderer, camera, samples=1).astype(int) - expected).max(axis=2)
     # One level for a surface, and one for the water over it. A pixel centre on an edge may fall either way.
     assert (wrong > 2).mean() < 0.01
+
+
+@pytest.mark.parametrize(
+    "quads, volume",
+    [
+        (solids.box((1, 2, 3), (2, 3, 4)), 24),
+        (solids.moved(solids.gable((0, 0, 0), (2, 3, 4)), (5, 1, 0), 30, 70), 12),
+        (solids.lathe([(0, 0), (1, 0), (0, 3)], 4), 2),
+    ],
+)
+def test_a_solid_is_closed_and_faces_outward(quads, volume):
+    mesh = solids.baked([(quads, (1, 1, 1))])
+    assert np.linalg.det(mesh.positions[mesh.indices]).sum() / 6 == pytest.approx(volume, rel=1e-5)  # float32
 
 
 def test_the_default_scene_needs_nothing_beyond_glfog():
