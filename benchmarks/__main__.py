@@ -8,7 +8,7 @@ from pathlib import Path
 from fogshade import Renderer
 from fogshade.gpu.gl.context import is_software
 
-from . import endurance, porter, processes, race, repair, rows, wide
+from . import endurance, porter, processes, race, repair, rows, shapes, wide
 
 
 def main(scratch: Path) -> None:
@@ -16,6 +16,7 @@ def main(scratch: Path) -> None:
         driver = renderer.driver
     races = rows.rows(is_software(driver)) | processes.rows(scratch)
     parts = {name: partial(race.run, row) for name, row in races.items()}
+    parts |= {name: partial(shapes.run, name) for name in shapes.RACES}
     parts |= {"porter": porter.run, "repair": repair.run}
     parts |= {"memory": endurance.memory, "wide": partial(wide.run, scratch), "window": endurance.window}
     parser = argparse.ArgumentParser(prog="python -m benchmarks")

@@ -58,7 +58,6 @@ def volume_switches(volumes: tuple[Volume, ...]) -> dict[str, int]:
     for at, volume in enumerate(volumes):
         switches[f"FOG_IS_BOX_{at}"] = volume.shape == "box"
         switches[f"FOG_IS_TINTED_{at}"] = volume.color is not None
-        switches[f"FOG_TINTED_BEFORE_{at}"] = sum(other.color is not None for other in volumes[:at])
     return switches
 
 
