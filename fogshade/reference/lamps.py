@@ -7,7 +7,7 @@ import numpy as np
 
 from ..fog import Fog
 from ..lamps import Lamp
-from . import air, patches, volumes
+from . import air, volumes
 from .distances import distance_to
 from .rays import Rays, dot
 from .spaces import left
@@ -77,23 +77,17 @@ def _even(fog: Fog, lamp: Lamp, rays: Rays) -> Any:
 def _uneven(fog: Fog, lamp: Lamp, rays: Rays) -> Any:
     """Each point takes the mean density of its own piece of the ray.
 
-    The patches, and the volumes on the way from the lamp, are found once, where the ray is nearest to it.
+    The volumes on the way from the lamp are found once, where the ray is nearest to it.
     """
     passing, least = _Passing(lamp, rays), 1e-3 * lamp.radius
     nearest = np.clip(passing.along, 0, rays.length)
-    patchy_front: Any = 1.0
-    patchy_here: Any = 1.0
-    if fog.patches:
-        around = (rays.at(np.clip(nearest + side * passing.soft_miss, 0, rays.length)) for side in (-2, 2))
-        patchy_front = patches.mean(fog.patches, fog.height, rays.start, rays.at(nearest))
-        patchy_here = patches.mean(fog.patches, fog.height, *around)
     position, reach = np.asarray(lamp.position), np.maximum(passing.distance(nearest), least)
     shading = (
         volumes.depth(fog.volumes, position, (rays.at(nearest) - position) / reach[..., None], reach) / reach
     )
 
     def depths(t: Any) -> tuple[Any, Any]:
-        in_air = air.depth(fog, air.smooth_path(fog, rays.until(t)))
+        in_air = air.depth(fog, air.path(fog, rays.until(t)))
         return in_air, volumes.depth(fog.volumes, rays.start, rays.direction, t)
 
     total, begins = 0.0, 0 * nearest
@@ -101,8 +95,8 @@ def _uneven(fog: Fog, lamp: Lamp, rays: Rays) -> Any:
     for at in passing.stations(rays.length):
         after, piece, into = depths(at.end), np.maximum(at.end - begins, least), at.t - begins
         of_air, of_volumes = (np.maximum(b - a, 0) / piece for a, b in zip(before, after, strict=True))
-        front = (before[0] + of_air * into) * patchy_front + before[1] + of_volumes * into
-        lit = left(fog, front + (of_air * patchy_here + shading) * at.r)
-        total = total + lit * ((of_air * patchy_here + of_volumes) * at.weight)[..., None]
+        front = before[0] + before[1] + (of_air + of_volumes) * into
+        lit = left(fog, front + (of_air + shading) * at.r)
+        total = total + lit * ((of_air + of_volumes) * at.weight)[..., None]
         begins, before = at.end, after
     return total

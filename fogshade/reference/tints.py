@@ -30,11 +30,10 @@ def tinted(fog: Fog, haze: np.ndarray, rays: Rays) -> np.ndarray:
 def _scattered(fog: Fog, volume: Volume, rays: Rays) -> Any:
     """The integral of its density times the transmittance in front. Between cuts, fogs are evenly mixed."""
     enters, leaves = volumes.chord(volume, rays.start, rays.direction, rays.length)
-    first, last = (np.clip(air.path(fog, rays.until(t)), -1e30, 1e30) for t in (enters, leaves))
 
     def depths(cut: float) -> tuple[Any, Any]:
-        line = rays.start, rays.direction, enters + cut * (leaves - enters)
-        in_air = air.depth(fog, first + cut * (last - first))
+        t = enters + cut * (leaves - enters)
+        line, in_air = (rays.start, rays.direction, t), air.depth(fog, air.path(fog, rays.until(t)))
         return volumes.depth([volume], *line), in_air + volumes.depth(fog.volumes, *line)
 
     share: Any = 0.0

@@ -47,10 +47,10 @@ vec3 fog_even_glow(FogParams fog, vec3 passing, float span, float density) {
     return total * max(width, 0.0) * density;
 }
 
-// Optical depths over the first t units of a ray: of the air without its patches, and of the volumes.
+// Optical depths over the first t units of a ray: of the air, and of the volumes.
 vec2 fog_depths(FogParams fog, vec3 eye, float supplied, float t) {
     vec4 ray = fog_ray(fog, eye);
-    float path = fog_smooth_path(fog, fog_partway(fog, eye, t / ray.w), supplied * (t / ray.w));
+    float path = fog_air_path(fog, fog_partway(fog, eye, t / ray.w), supplied * (t / ray.w));
     if (FOG_VOLUME_COUNT > 0) {
         return vec2(fog_air_depth(fog, path), fog_volumes_depth(fog, fog_start(fog, eye), ray.xyz, t));
     }
@@ -62,28 +62,17 @@ vec3 fog_uneven_glow(FogParams fog, vec4 lamp, vec3 eye, float supplied) {
     vec3 start = fog_start(fog, eye);
     vec4 ray = fog_ray(fog, eye);
     vec3 passing = fog_passing(lamp, start, ray.xyz);
-    // The patches, and the volumes on the way from the lamp, are found once, where the ray is nearest.
-    vec2 patchy = vec2(1.0, 1.0);
+    // The volumes on the way from the lamp are found once, where the ray is nearest.
     float shading = 0.0;
-    if (FOG_HAS_PATCHES + FOG_VOLUME_COUNT > 0) {
-        float nearest = clamp(passing.x, 0.0, ray.w);
-        if (FOG_HAS_PATCHES) {
-            vec3 camera = start - fog.eye_position;
-            vec3 nearer = camera + ray.xyz * max(nearest - 2.0 * passing.z, 0.0);
-            vec3 farther = camera + ray.xyz * min(nearest + 2.0 * passing.z, ray.w);
-            patchy.x = fog_patches_between(fog, camera, camera + ray.xyz * nearest);
-            patchy.y = fog_patches_between(fog, nearer, farther);
-        }
-        if (FOG_VOLUME_COUNT > 0) {
-            vec3 leg = start + ray.xyz * nearest - lamp.xyz;
-            float reach = max(length(leg), 1e-3 * lamp.w);
-            shading = fog_volumes_depth(fog, lamp.xyz, leg / reach, reach) / reach;
-        }
+    if (FOG_VOLUME_COUNT > 0) {
+        vec3 leg = start + ray.xyz * clamp(passing.x, 0.0, ray.w) - lamp.xyz;
+        float reach = max(length(leg), 1e-3 * lamp.w);
+        shading = fog_volumes_depth(fog, lamp.xyz, leg / reach, reach) / reach;
     }
     float first = fog_bearing(passing, 0.0);
     float width = fog_bearing(passing, ray.w) - first;
     float begins = 0.0;
-    vec2 before = fog_depths(fog, eye, supplied, 0.0);
+    vec2 before = vec2(fog_air_depth(fog, 0.0), 0.0);
     vec3 total = vec3(0.0, 0.0, 0.0);
     for (int i = 0; i < 8; i++) {
         vec3 at = fog_station(passing, first + width * FOG_GAUSS[i].x);
@@ -91,8 +80,8 @@ vec3 fog_uneven_glow(FogParams fog, vec4 lamp, vec3 eye, float supplied) {
         vec2 after = fog_depths(fog, eye, supplied, ends);
         vec2 density = max(after - before, vec2(0.0, 0.0)) / max(ends - begins, 1e-3 * lamp.w);
         vec2 front = before + density * max(at.x - begins, 0.0);
-        float thickness = front.x * patchy.x + front.y + (density.x * patchy.y + shading) * at.y;
-        total += fog_left(fog, thickness) * ((density.x * patchy.y + density.y) * at.z * FOG_GAUSS[i].y);
+        float thickness = front.x + front.y + (density.x + shading) * at.y;
+        total += fog_left(fog, thickness) * ((density.x + density.y) * at.z * FOG_GAUSS[i].y);
         begins = ends;
         before = after;
     }

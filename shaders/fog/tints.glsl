@@ -7,7 +7,6 @@ vec3 fog_scattered(FogParams fog, vec4 center, vec4 size, vec2 turn, float is_bo
     float enters = clamp(chord.x, 0.0, ray.w);
     float leaves = clamp(chord.y, enters, ray.w);
     float first = fog_air_path(fog, fog_partway(fog, eye, enters / ray.w), supplied * (enters / ray.w));
-    float last = fog_air_path(fog, fog_partway(fog, eye, leaves / ray.w), supplied * (leaves / ray.w));
     // Optical depths so far: its own, and that of everything.
     vec2 before = vec2(0.0, fog_air_depth(fog, first) + fog_volumes_depth(fog, start, ray.xyz, enters));
     vec3 share = vec3(0.0, 0.0, 0.0);
@@ -15,7 +14,8 @@ vec3 fog_scattered(FogParams fog, vec4 center, vec4 size, vec2 turn, float is_bo
         // The pieces are shorter in front, where most of the light comes from.
         float part = float(i) * (0.1 + 0.0375 * float(i));
         float t = mix(enters, leaves, part);
-        float whole = fog_air_depth(fog, mix(first, last, part)) + fog_volumes_depth(fog, start, ray.xyz, t);
+        float path = fog_air_path(fog, fog_partway(fog, eye, t / ray.w), supplied * (t / ray.w));
+        float whole = fog_air_depth(fog, path) + fog_volumes_depth(fog, start, ray.xyz, t);
         vec2 after = vec2(fog_volume_depth(center, size, turn, is_box, start, ray.xyz, t), whole);
         float own = max(after.x - before.x, 0.0);
         float mixed = max(after.y - before.y, max(own, FOG_TINY));

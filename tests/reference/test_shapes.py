@@ -149,7 +149,7 @@ APPROXIMATE = {
     "colours one behind another": (tinted(BALL, replace(CRATE, center=(11, 1, 0)), density=0), 0.1),
     "one soft colour in air": (tinted(BALL), 0.5),
     "a colour in water": (tinted(BALL, extinction=(3, 1, 0.5)), 1),
-    "a colour in patchy height fog": (tinted(BALL, height=Height(0.3), patches=Patches(8)), 10),
+    "a colour in patchy height fog": (tinted(BALL, height=Height(0.3), patches=Patches(8)), 1),
     "overlapping soft colours": (tinted(BALL, CRATE), 2.5),
     "overlapping hard colours": (tinted(HARD, replace(CRATE, softness=0)), 2.5),
     "a small dense colour inside a large one": (tinted(BALL, Volume("box", LAMP.position, (1, 1, 1), 3)), 13),
@@ -161,7 +161,7 @@ APPROXIMATE = {
     ),
     "a lamp in water": (replace(NIGHT, lamps=[LAMP], extinction=(3, 1, 0.5)), 2),
     "a lamp in height fog": (replace(NIGHT, lamps=[LAMP], height=Height(0.3, 2)), 10),
-    "a lamp in patches": (replace(NIGHT, lamps=[LAMP], patches=Patches(10)), 55),
+    "a lamp in patches": (replace(NIGHT, lamps=[LAMP], patches=Patches(10)), 20),
     "a lamp in a volume": (
         replace(NIGHT, density=0, lamps=[replace(LAMP, color=(3, 3, 3))], volumes=[BALL]),
         10,
