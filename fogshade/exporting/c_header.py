@@ -143,7 +143,8 @@ def _place(setting: int) -> str:
 
 
 def _state_parts() -> dict[str, object]:
-    settings = list(dict.fromkeys(each for group in gl.ATTRIBUTE_GROUPS.values() for each in group))
+    saved = dict.fromkeys(each for group in gl.ATTRIBUTE_GROUPS.values() for each in group)
+    settings = [each for each in saved if each != gl.GL_FOG_FUNC_SGIS]  # the header has no glFogFuncSGIS
     return {
         "setting_count": len(settings),
         "setting_names": ",\n".join(f"    {_place(setting)}" for setting in settings),
@@ -158,7 +159,8 @@ def _state_parts() -> dict[str, object]:
 
 def _setting_row(setting: int) -> str:
     groups = " | ".join(gl.NAMES[bit] for bit, saved in gl.ATTRIBUTE_GROUPS.items() if setting in saved)
-    choices = ", ".join([*(gl.NAMES[choice] for choice in gl.CHOICES.get(setting, ())), "0"])
+    offered = (choice for choice in gl.CHOICES.get(setting, ()) if choice != gl.GL_FOG_FUNC_SGIS)
+    choices = ", ".join([*(gl.NAMES[choice] for choice in offered), "0"])
     default = gl.GLState().glGetDoublev(setting)
     values = default if isinstance(default, tuple) else (default,)
     initial = gl.NAMES[int(default)] if setting in gl.CHOICES else ", ".join(map(repr, values))

@@ -100,12 +100,16 @@ def uniforms_of(fog, coord=0.0, prefix=""):
     return {f"{prefix}fog_{name}": np.float32(values[name]).ravel().tolist() for name in names}
 
 
-ENUMS = st.sampled_from([*(value for values in gl.CHOICES.values() for value in values), 0, 0x1234])
+# GLState also has SGIS_fog_function. The header lacks it, as today's drivers do.
+CHOICES = [
+    (name, each) for name, values in gl.CHOICES.items() for each in values if each != gl.GL_FOG_FUNC_SGIS
+]
+ENUMS = st.sampled_from([*(value for _, value in CHOICES), 0, 0x1234])
 NAMES = st.sampled_from([*QUERIED, *gl.PARAMETERS, *gl.PARAMETERS, 0x1234])
 FLOATS = st.floats(width=32) | st.floats(-2, 9, width=32) | ENUMS | ENUMS.map(lambda enum: enum + 0.5)
 INTS = st.integers(-(2**31), 2**31 - 1) | st.integers(-2, 9) | ENUMS
 COORDS = st.floats(-(2.0**100), 2.0**100, width=32)
-CHOSEN = st.sampled_from([(name, value) for name, values in gl.CHOICES.items() for value in values])
+CHOSEN = st.sampled_from(CHOICES)
 MASKS = st.sampled_from([*gl.ATTRIBUTE_GROUPS, 0, gl.GL_ALL_ATTRIB_BITS]) | st.integers(0, 2**32 - 1)
 CALLS = st.one_of(
     st.tuples(st.just("glFogf"), NAMES, FLOATS),
