@@ -11,6 +11,15 @@ settings.register_profile("long", max_examples=5000, **_COMMON)
 settings.load_profile("quick")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Compilers, browsers, X servers and other profiles of OpenGL are set up on Linux alone."""
+    for item in items:
+        backend = item.callspec.params.get("backend", "core") if hasattr(item, "callspec") else "core"
+        if backend != "core" or "server" in item.fixturenames:
+            item.add_marker(pytest.mark.linux)
+
+
 @pytest.fixture(scope="module")
 def _module_renderer():
     with audited_renderer() as opened:

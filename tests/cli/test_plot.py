@@ -95,11 +95,13 @@ def test_it_needs_no_opengl(folder):
 
 
 @pytest.mark.filterwarnings("error")
+@pytest.mark.linux
 def test_any_file_name_serves_as_a_label(plotted, folder):
     (folder / "霧\udce9.json").write_text("{}")
     assert list(plotted("霧\udce9.json")) == ["霧?.json: exp, density 1"]
 
 
+@pytest.mark.linux
 def test_a_piped_fog_serves_several_modes(tmp_path):
     command = [sys.executable, "-m", "fogshade", "plot", "/dev/stdin", "--mode", "exp", "--mode", "exp2"]
     subprocess.run([*command, "-o", tmp_path / "a.svg"], input=b'{"density": 0.25}', check=True)

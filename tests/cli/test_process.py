@@ -48,12 +48,14 @@ def test_results_are_utf8_where_the_terminal_is_ascii():
 
 
 @pytest.mark.parametrize(("closed", "target", "status"), [(1, "wgsl", 0), (2, "cobol", 2)])
+@pytest.mark.linux
 def test_a_closed_stream_spills_nothing_into_the_other(closed, target, status):
     shell = ["sh", "-c", f'"$@" {closed}>&-', "sh"]
     done = subprocess.run([*shell, *FOGSHADE, "export", target], capture_output=True, check=False)
     assert (done.returncode, done.stdout, done.stderr) == (status, b"", b"")
 
 
+@pytest.mark.linux
 def test_a_closed_terminal_leaves_no_part(folder):
     argv = [*FOGSHADE, "render", "floor", "--size", "8x8", "--frames", "10000", "-o", "fog.png"]
     with subprocess.Popen(["env", "--default-signal=HUP", *argv], stderr=subprocess.PIPE) as process:
@@ -64,6 +66,7 @@ def test_a_closed_terminal_leaves_no_part(folder):
     assert not any(folder.iterdir())
 
 
+@pytest.mark.linux
 def test_fog_json_is_known_by_its_content(cli, folder):
     text = Fog.exp2(0.02).to_json() + "\n"
     (folder / "mist.txt").write_text(text, "utf-8-sig")

@@ -127,6 +127,7 @@ def test_bad_input_is_one_message_and_leaves_the_old_picture(cli, folder, argv, 
     assert (folder / "old.png").read_bytes() == b"old" and len(list(folder.iterdir())) == 2
 
 
+@pytest.mark.linux
 def test_an_output_never_replaces_the_mesh_or_its_texture(cli, rendered, folder):
     (folder / "link.png").symlink_to("wall.obj")
     assert "also an input" in cli("render", "wall.obj", "-o", "link.png")[2]

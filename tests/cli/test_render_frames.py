@@ -26,7 +26,9 @@ def folder(tmp_path, monkeypatch):
 
 
 def written(folder):
-    return sorted(str(p.relative_to(folder)) for p in folder.rglob("*") if p.is_file() and p.suffix != ".obj")
+    return sorted(
+        p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file() and p.suffix != ".obj"
+    )
 
 
 @pytest.mark.parametrize(
@@ -134,6 +136,7 @@ def test_an_error_midway_leaves_the_earlier_output_as_it_was(folder, name):
 
 
 @pytest.mark.parametrize("name", ["a.png", "a.mp4"])
+@pytest.mark.linux
 def test_an_interrupt_leaves_no_file_and_no_traceback(folder, name):
     argv = f"-m fogshade render floor --size 320x180 --frames {MAX_FRAMES} -o {name}".split()
     with subprocess.Popen([sys.executable, *argv], stderr=subprocess.PIPE, text=True) as process:

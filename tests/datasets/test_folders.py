@@ -65,9 +65,10 @@ def test_pairing_never_guesses(data):
     touch(*(DEPTH / name for name in ("a.png", "1_depth.png", "y/b.png")))
     pairs, problems = find_pairs(RGB, DEPTH)
     assert pairs == [] and len(problems) == 5
-    assert "rgb/a.jpg, rgb/a.png, depth/a.png could pair in more than one way." in problems
+    assert f"{RGB / 'a.jpg'}, {RGB / 'a.png'}, {DEPTH / 'a.png'} could pair in more than one way." in problems
 
 
+@pytest.mark.linux
 def test_one_folder_may_hold_both_and_link_to_itself(data):
     touch(RGB / "1.png", RGB / "1_depth.png")
     (RGB / "loop").symlink_to(".")
@@ -116,6 +117,7 @@ def test_other_settings_are_never_taken_for_done(cli, data, command, other):
 
 
 @pytest.mark.parametrize("out", ["rgb", "depth/city", "link", ".", "trap"])
+@pytest.mark.linux
 def test_no_output_replaces_an_input(cli, data, command, out):
     data.pair(RGB / "rgb/a.png", DEPTH / "rgb/a.png")
     Path("link").symlink_to(RGB)
@@ -139,8 +141,10 @@ def test_a_full_disk_stops_the_run_and_leaves_no_part(cli, command, monkeypatch,
     assert {path.name for path in OUT.rglob("*") if path.is_file()} <= {".fogshade-lock"}
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+@pytest.mark.linux
 def test_a_stopped_run_leaves_whole_files_and_resumes(cli, data, command, stop):
+    stop = signal.Signals[stop]
     # Nobody writes to this pipe, so the run cannot end before it is stopped.
     (RGB / "b.png").unlink()
     os.mkfifo(RGB / "b.png")
@@ -184,6 +188,7 @@ def test_a_malformed_scheduler_address_is_bad_input(cli, command):
     assert status == 2 and "unknown address scheme" in said
 
 
+@pytest.mark.linux
 def test_a_two_process_cluster_gives_the_same_pictures_from_its_own_renderers(cli, data, command):
     from distributed import Client, LocalCluster
 

@@ -111,6 +111,7 @@ def dask(monkeypatch):
 
 
 @pytest.mark.parametrize("victim", ["worker", "scheduler"])
+@pytest.mark.linux
 def test_a_dead_cluster_ends_in_one_message_and_the_run_resumes(dask, victim, capfd):
     scheduler, add_worker = dask
     worker, address = add_worker()
@@ -126,6 +127,7 @@ def test_a_dead_cluster_ends_in_one_message_and_the_run_resumes(dask, victim, ca
     assert summary.skipped >= 3 and summary.skipped + summary.fogged == len(outputs()) == 12
 
 
+@pytest.mark.linux
 def test_a_worker_without_opengl_is_named(dask, cli):
     _, address = dask[1](__EGL_VENDOR_LIBRARY_FILENAMES="")
     status, _, said = cli("apply", "rgb", "depth", "-o", "out", "--density", 1, "--scheduler", address)

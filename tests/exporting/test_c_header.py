@@ -17,6 +17,8 @@ from PIL import Image
 from fogshade import Fog, FogError, Height, Sun, export, variant
 from fogshade.legacy import gl
 
+pytestmark = pytest.mark.linux
+
 SOURCES = Path(__file__).parent / "c"
 STRICT = ["-Wall", "-Wextra", "-Werror", "-pedantic"]
 C, CPP = ["gcc", "-std=c99", *STRICT], ["g++", "-std=c++11", "-x", "c++", *STRICT]

@@ -281,6 +281,7 @@ def test_a_named_folder_may_be_read_and_still_nothing_else(model, tmp_path, name
         model.read(assets=model.path.parent)
 
 
+@pytest.mark.linux
 def test_a_link_does_not_lead_out_of_the_models_folder(model, tmp_path):
     (tmp_path / "private.bin").write_bytes(CORNERS.tobytes())
     (model.path.parent / "a.bin").symlink_to(tmp_path / "private.bin")

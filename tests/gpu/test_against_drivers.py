@@ -73,6 +73,7 @@ def driver():
         yield opened
 
 
+@pytest.mark.linux
 def test_the_live_driver_agrees_at_points(renderer, driver):
     gaps = [row.driver for row in verification.compare(renderer, driver) if row.driver is not None]
     assert len(gaps) == 25
@@ -83,6 +84,7 @@ def test_the_live_driver_agrees_at_points(renderer, driver):
     "fog", [Fog.linear(3, 25), Fog.exp(0.08), Fog.exp2(0.08), Fog.exp(0.08, distance="coord")]
 )
 @pytest.mark.parametrize("flat", [False, True])
+@pytest.mark.linux
 def test_the_live_driver_agrees_over_a_picture(renderer, driver, fog, flat):
     wall, fog = replace(verification.probe_surfaces()[1], flat=flat), replace(fog, color=(0.2, 0.5, 0.8))
     ours = renderer.render(wall, CAMERA, fog, dtype="float32")

@@ -32,6 +32,7 @@ def placed(scale, shift):
     )
 
 
+@pytest.mark.linux
 def test_verify_passes_every_mode_hint_and_distance(cli):
     status, table, _ = cli("verify")
     assert status == 0, table

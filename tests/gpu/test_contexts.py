@@ -1,5 +1,6 @@
 """The traps of OpenGL contexts: threads, forks, hosts, missing drivers and leaks."""
 
+import ctypes
 import gc
 import os
 import threading
@@ -32,6 +33,7 @@ def test_two_renderers_and_many_threads_give_the_right_pixels(renderer):
         assert np.array_equal(list(drawn), expected)
 
 
+@pytest.mark.linux
 def test_a_forked_child_is_told_what_to_do_and_the_parent_goes_on():
     result = python("""
         renderer = Renderer()
@@ -59,6 +61,7 @@ def test_a_program_may_end_with_a_stream_in_flight():
     assert (result.returncode, result.stderr) == (0, "")
 
 
+@pytest.mark.linux
 def test_a_hosts_current_context_stays_current():
     result = python("""
         import moderngl
@@ -134,6 +137,7 @@ def test_a_device_can_be_chosen_and_a_wrong_one_lists_them():
     assert usable[0].driver in str(raised.value)
 
 
+@pytest.mark.linux
 def test_the_next_device_is_tried_when_the_first_fails(monkeypatch):
     working, start = egl.adapters(), egl.Backend.__init__
 
@@ -149,6 +153,7 @@ def test_the_next_device_is_tried_when_the_first_fails(monkeypatch):
 
 
 @pytest.mark.parametrize("command", [["doctor"], ["verify"], ["render", "-o", "never.png"]])
+@pytest.mark.linux
 def test_without_a_driver_a_command_names_the_package_and_exits_3(command):
     result = python(
         f"from fogshade.cli.main import main; sys.exit(main({command}))", __EGL_VENDOR_LIBRARY_FILENAMES=""
@@ -166,9 +171,11 @@ def test_doctor_lists_the_devices(cli, renderer):
 
 def resident_megabytes():
     gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)  # what the allocator keeps for reuse is no leak
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
+@pytest.mark.linux
 def test_memory_stays_flat_with_changing_meshes_sizes_and_fogs():
     points = np.random.default_rng(0).uniform(-1, 1, (9000, 3))
 
@@ -187,6 +194,7 @@ def test_memory_stays_flat_with_changing_meshes_sizes_and_fogs():
         assert frames(renderer, 1000) - settled < 20
 
 
+@pytest.mark.linux
 def test_closed_and_forgotten_renderers_leave_nothing_behind():
     def cycle(count):
         for step in range(count):

@@ -70,6 +70,7 @@ def is_interrupted(seconds, call, *args, **options):
     [audited_renderer, lambda: audited_renderer(fast_paths=False), hosted],
     ids=["fast", "plain", "hosted"],
 )
+@pytest.mark.linux
 def test_after_an_interrupt_at_any_moment_the_next_call_is_right(opened):
     moments, uncompiled, cut_short = random.Random(1), (fog for _, fog in probe_fogs()), 0
     with opened() as renderer:
@@ -117,6 +118,7 @@ def test_after_an_exception_in_any_of_our_functions_the_next_call_is_right(name)
         assert failures > 5 and take_errors(renderer) == set()
 
 
+@pytest.mark.linux
 def test_an_interrupted_call_has_let_go_of_the_callers_array(renderer):
     camera, out = replace(CAMERA, size=(2000, 2000)), np.zeros((2000, 2000, 4), np.uint8)
     assert is_interrupted(0.003, renderer.render, MESHES, camera, FOGS[0], out=out)
@@ -125,6 +127,7 @@ def test_an_interrupted_call_has_let_go_of_the_callers_array(renderer):
     assert (out == 7).all()
 
 
+@pytest.mark.linux
 def test_opening_and_closing_may_be_interrupted():
     result = python("""
         import random, signal
@@ -146,6 +149,7 @@ def test_opening_and_closing_may_be_interrupted():
     assert (result.returncode, result.stdout) == (0, "[16, 32, 48, 255]\n"), result.stderr
 
 
+@pytest.mark.linux
 def test_a_signal_handler_may_draw_and_close():
     result = python("""
         import signal
@@ -171,6 +175,7 @@ def test_a_thread_may_go_on_drawing_after_the_main_one_has_ended():
 
 
 @pytest.mark.parametrize(("when", "outcome"), [("before", "spawn"), ("after", "[16, 32, 48, 255]")])
+@pytest.mark.linux
 def test_a_fork_and_the_hosts_own_opengl_never_hang(when, outcome):
     result = python(f"""
         import moderngl
@@ -188,6 +193,7 @@ def test_a_fork_and_the_hosts_own_opengl_never_hang(when, outcome):
     assert outcome in result.stdout, result.stderr
 
 
+@pytest.mark.linux
 def test_a_hosts_osmesa_context_goes_on_working():
     result = python("""
         import ctypes as C
@@ -206,6 +212,7 @@ def test_a_hosts_osmesa_context_goes_on_working():
     assert result.stdout.splitlines() == ["[16, 32, 48, 255]", "[0, 255, 0, 255]"], result.stderr
 
 
+@pytest.mark.linux
 def test_no_thread_is_pinned():
     result = python("""
         draw(renderer := Renderer())
@@ -228,6 +235,7 @@ def test_porting_leaves_the_collector_on(monkeypatch):
     ],
     ids=["mesh", "texture"],
 )
+@pytest.mark.linux
 def test_running_out_of_memory_raises_and_does_no_harm(large, mesa):
     result = python(
         f"""

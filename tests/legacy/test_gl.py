@@ -158,6 +158,7 @@ def on_driver(entry_points, calls):
 
 @example([])  # the first to run, on a new context: the defaults
 @given(st.lists(CALLS, min_size=5, max_size=15))
+@pytest.mark.linux
 def test_errors_and_queries_match_the_live_driver(driver, calls):
     state = gl.GLState(errors="flag")
     made = [*calls, ("End -",), ("GetError u",)]

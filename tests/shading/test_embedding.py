@@ -165,6 +165,7 @@ def test_the_moderngl_demo_fogs_its_tiles(tmp_path):
     assert (is_dark | is_light).all() and not is_dark.all() and not is_light.all()
 
 
+@pytest.mark.linux
 def test_the_pyglet_demo_fogs_its_road(tmp_path):
     run("xvfb-run", "--auto-servernum", sys.executable, DEMOS / "embed_pyglet.py", tmp_path / "road.png")
     road = Mesh(

@@ -125,6 +125,7 @@ def test_a_run_time_field_is_a_uniform_or_a_parameter():
 
 
 @pytest.mark.parametrize(("target", "flags"), [("essl100", []), ("glsl450", ["-V"])])
+@pytest.mark.linux
 def test_every_field_can_be_left_to_run_time(target, flags, tmp_path):
     fog = replace(EVERYTHING, index=1)
     fields = uniform_layout(fog, target, switchable=True).offsets

@@ -70,6 +70,7 @@ def test_the_wall_tells_the_hints_and_the_cases_apart():
     assert gaps[0] > 100 * TOLERANCE
 
 
+@pytest.mark.linux
 def test_metal_entry_points_give_the_reference_colour_at_each_vertex(tmp_path):
     source, main, data, expected = "#include <metal_stdlib>\n", "", b"", []
     eye = WALL["position"] @ CAMERA.view[:3, :3].T + CAMERA.view[:3, 3]
@@ -101,7 +102,7 @@ def test_metal_entry_points_give_the_reference_colour_at_each_vertex(tmp_path):
     np.testing.assert_allclose(got, np.vstack(expected), 0, TOLERANCE)
 
 
-@pytest.mark.parametrize("target", ["glsl330", "essl300"])
+@pytest.mark.parametrize("target", ["glsl330", pytest.param("essl300", marks=pytest.mark.linux)])
 def test_packed_bytes_fill_an_opengl_uniform_block(target):
     from fogshade.gpu.gl.context import Context
 

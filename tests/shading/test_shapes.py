@@ -50,6 +50,7 @@ def test_dither_moves_a_colour_by_under_half_a_level(target, backend, tmp_path):
 
 
 @pytest.mark.parametrize(("target", "flags"), [("essl100", []), ("glsl450", ["-V"])])
+@pytest.mark.linux
 def test_a_complete_program_dithers(target, flags, tmp_path):
     text = export(ALL, target, stage="fragment", dither=True)
     (tmp_path / "fog.frag").write_text(text)

@@ -157,6 +157,7 @@ def test_no_target_goes_unrun():
     assert {target for target, _ in RUNS} | {"metal"} == set(DIALECTS)
 
 
+@pytest.mark.linux
 def test_these_tests_see_a_density_that_is_a_thousandth_off(tmp_path):
     found = errors(
         "glsl330", "core", [(classic("exp"), {})], tmp_path, lambda t: t.replace("0.05;", "0.05005;")
@@ -164,6 +165,7 @@ def test_these_tests_see_a_density_that_is_a_thousandth_off(tmp_path):
     assert min(found.values()) > TOLERANCE
 
 
+@pytest.mark.linux
 def test_these_tests_see_the_overflow_that_highp_prevents(tmp_path, mesa, monkeypatch):
     # Desktop GPUs give mediump 32 bits; Mesa gives it 16, as a phone does.
     monkeypatch.setattr(backends, "Context", partial(backends.Context, mesa))

@@ -79,7 +79,7 @@ def test_the_command_says_how_many_and_where_and_draws_it(cli, folders):
     ("change", "status", "message"),
     [
         (lambda: None, 0, "2 of 2"),
-        (lambda: write_image("new/sub/b.png", GREY + 3), 1, "sub/b.png: 10000 of"),
+        (lambda: write_image("new/sub/b.png", GREY + 3), 1, f"{Path('sub/b.png')}: 10000 of"),
         (lambda: write_image("new/a.png", GREY[:50]), 1, "expected 100×100, got 100×50"),
         (lambda: write_image("new/c.png", GREY), 1, "c.png: is missing from old"),
         (lambda: Path("new/a.png").unlink(), 1, "a.png: is missing from new"),

@@ -47,6 +47,7 @@ def test_being_terminated_still_prints_the_fog(desk, tmp_path):
 
 
 @pytest.mark.parametrize("display", ["", "not a display"])
+@pytest.mark.linux
 def test_with_no_display_it_exits_3_and_suggests_render(monkeypatch, display):
     monkeypatch.setenv("DISPLAY", display)
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)

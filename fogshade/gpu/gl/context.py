@@ -166,8 +166,7 @@ def _native_backend(device: int | None, profile: str) -> Any:
     """CGL on macOS, and WGL on Windows."""
     import glcontext
 
-    if device not in (None, 0):
-        raise NoSuchDevice(f"device {device!r} does not exist. Only Linux offers a choice of device.")
+    _check_device(device, 1)
     if profile != "core":
         raise ContextError("only Linux offers compatibility and ES contexts.")
     for version in (
@@ -183,9 +182,7 @@ def _native_backend(device: int | None, profile: str) -> Any:
 
 def _egl_backend(device: int | None, profile: str) -> Any:
     adapters = egl.adapters()
-    if device is not None and (type(device) is not int or not 0 <= device < len(adapters)):
-        listed = "; ".join(map(str, devices()))
-        raise NoSuchDevice(f"device {device!r} does not exist. The devices are {listed}.")
+    _check_device(device, len(adapters))
     failures = []
     for number in range(len(adapters)) if device is None else [device]:
         try:
@@ -195,6 +192,12 @@ def _egl_backend(device: int | None, profile: str) -> Any:
         except ContextError as error:
             failures.append(f"device {number}: {error}")
     raise ContextError(f"no usable OpenGL ({'; '.join(failures)}). {egl.INSTALL}")
+
+
+def _check_device(device: int | None, count: int) -> None:
+    if device is not None and (type(device) is not int or not 0 <= device < count):
+        listed = "; ".join(map(str, devices()))
+        raise NoSuchDevice(f"device {device!r} does not exist. The devices are {listed}.")
 
 
 class NoSuchDevice(ContextError, FogError):

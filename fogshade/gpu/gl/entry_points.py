@@ -94,7 +94,7 @@ class EntryPoints:
     def bind(self, name: str, signature: str) -> Any:
         address = self._load(f"gl{name}")
         if not address:
-            raise ContextError(f"this OpenGL driver has no gl{name}.")
+            raise ContextError(f"this OpenGL driver has no gl{name}, or its context is not current.")
         return _FUNCTION(*(_TYPES[code] for code in signature))(address)
 
     def __getattr__(self, name: str) -> Any:
