@@ -2,10 +2,9 @@
 
 from typing import Any
 
-import numpy as np
-
 from ..fog import Fog
 from . import patches
+from .arrays import Array, namespace, product
 from .curves import curve, times
 from .distances import distance_to, past_offset
 from .height import mean_density
@@ -14,19 +13,19 @@ from .rays import Rays
 OPAQUE = 1e4  # an optical depth that stands for any greater one
 
 
-def _past_offset(fog: Fog, rays: Rays) -> tuple[np.ndarray, np.ndarray]:
+def _past_offset(fog: Fog, rays: Rays) -> tuple[Array, Array]:
     """The distance beyond the offset, and the share of the whole that lies before it."""
     distance = distance_to(fog, rays.eye, rays.supplied, rays.view)
     path = past_offset(fog, distance)
-    return path, 1 - path / np.where(distance == 0, 1.0, distance)
+    return path, 1 - path / namespace(path).where(distance == 0, 1.0, distance)
 
 
-def smooth_path(fog: Fog, rays: Rays) -> np.ndarray:
+def smooth_path(fog: Fog, rays: Rays) -> Array:
     """Leaving out the patches."""
     path, clear = _past_offset(fog, rays)
     if not fog.height:
         return path
-    level, rise = rays.world[1, 3], rays.eye @ rays.world[1, :3]
+    level, rise = float(rays.world[1, 3]), product(rays.eye, rays.world[1, :3])
     return times(path, mean_density(fog.height, level + rise * clear, level + rise))
 
 
@@ -39,12 +38,13 @@ def patchiness(fog: Fog, rays: Rays) -> Any:
     )
 
 
-def path(fog: Fog, rays: Rays) -> np.ndarray:
+def path(fog: Fog, rays: Rays) -> Array:
     return smooth_path(fog, rays) * patchiness(fog, rays)
 
 
-def depth(fog: Fog, path: np.ndarray) -> np.ndarray:
+def depth(fog: Fog, path: Array) -> Array:
     """The optical depth of a path: -log(f), kept finite."""
+    xp = namespace(path)
     if fog.mode == "exp":
-        return np.clip(times(fog.density, path), 0, OPAQUE)
-    return -np.log(np.maximum(curve(fog, path), 1e-30))
+        return xp.clip(times(fog.density, path), 0, OPAQUE)
+    return -xp.log(xp.maximum(curve(fog, path), 1e-30))

@@ -7,6 +7,7 @@ import numpy as np
 from ..camera import Camera, inverse
 from ..errors import FogError
 from ..fog import Fog
+from .arrays import Array, like, namespace, norm, product
 
 
 def to_world(view: Any) -> np.ndarray:
@@ -16,20 +17,22 @@ def to_world(view: Any) -> np.ndarray:
     return matrix / matrix[3, 3]
 
 
-def distance_to(fog: Fog, eye: np.ndarray, supplied: Any, view: Any) -> np.ndarray:
+def distance_to(fog: Fog, eye: Array, supplied: Any, view: Any) -> Array:
     if fog.distance == "planar":
-        return np.abs(eye[..., 2])
+        return abs(eye[..., 2])
     if fog.distance == "signed":
         return eye[..., 2]
     if fog.distance == "radial":
-        return np.linalg.norm(eye, axis=-1)
+        return norm(eye)
     if fog.distance == "cylindrical":
         up = to_world(view)[1, :3]
-        return np.linalg.norm(eye - np.multiply.outer(eye @ up / (up @ up), up), axis=-1)
+        return norm(eye - (product(eye, up) / float(up @ up))[..., None] * like(up, eye))
     if supplied is None:
         raise FogError(f"{fog.distance} distance does not follow from the eye position: pass supplied.")
-    return supplied + np.zeros(eye.shape[:-1])
+    return supplied + namespace(eye).zeros_like(eye[..., 0])
 
 
-def past_offset(fog: Fog, distance: np.ndarray) -> np.ndarray:
-    return np.asarray(np.sign(distance) * np.maximum(np.abs(distance) - fog.offset, 0))
+def past_offset(fog: Fog, distance: Array) -> Array:
+    if not fog.offset:
+        return distance
+    return distance - namespace(distance).clip(distance, -fog.offset, fog.offset)

@@ -8,6 +8,7 @@ from .. import checks
 from ..errors import FogError
 from ..fog import BLENDS, Blend, Fog, checked_fog
 from . import air, lamps, patches, sun, tints, volumes
+from .arrays import Array, floats, like, namespace, norm, power, product
 from .curves import capped, curve, joined, times
 from .distances import distance_to, past_offset, to_world
 from .height import escape_path, mean_density
@@ -17,38 +18,43 @@ from .spaces import light, shown
 
 def factor(fog: Fog, distance: Any) -> Any:
     """The share of the surface colour left at `distance`. Height, patches and volumes need `factor_at`."""
-    return capped(checked_fog(fog), curve(fog, past_offset(fog, np.asarray(distance, float))))
+    return by_distance(checked_fog(fog), floats(distance))
+
+
+def by_distance(fog: Fog, distance: Array) -> Array:
+    """`factor`, in the precision of `distance`."""
+    return capped(fog, curve(fog, past_offset(fog, distance)))
 
 
 def factor_at(fog: Fog, eye: Any, supplied: Any = None, view: Any = None) -> Any:
     """The factor at points in eye space. `supplied` is their coord, window_z or clip_w, if it is used."""
-    rays = Rays(np.asarray(eye, float), supplied, view)
+    rays = Rays(floats(eye), supplied, view)
     return _through(checked_fog(fog), air.path(fog, rays), rays)
 
 
-def _through(fog: Fog, path: np.ndarray, rays: Rays) -> Any:
+def _through(fog: Fog, path: Array, rays: Rays) -> Any:
     f = curve(fog, path)
     if fog.volumes and fog.mode != "off":
-        f = f * np.exp(-volumes.depth(fog.volumes, rays.start, rays.direction, rays.length))
+        f = f * namespace(f).exp(-volumes.depth(fog.volumes, rays.start, rays.direction, rays.length))
     return capped(fog, f)
 
 
 def sky_factor(fog: Fog, ray: Any, view: Any = None, origin: Any = 0.0) -> Any:
     """The limit of `factor_at` along rays in eye space, which start at `origin`."""
-    ray = np.asarray(ray, float)
-    ray = ray / np.linalg.norm(ray, axis=-1, keepdims=True)
+    xp, ray = namespace(ray), floats(ray)
+    ray = ray / norm(ray)[..., None]
     # The distance gained per unit along the ray. The sky's coord and clip w grow as its planar depth does.
-    pace = distance_to(fog, ray, np.abs(ray[..., 2]), view)
+    pace = distance_to(fog, ray, xp.abs(ray[..., 2]), view)
     bounded = fog.distance == "window_z"
-    path = past_offset(fog, np.ones_like(pace) if bounded else times(pace, np.inf))
+    path = past_offset(fog, xp.ones_like(pace) if bounded else times(pace, np.inf))
     if fog.height and fog.height.falloff:
         world = to_world(view)
-        climb = ray @ world[1, :3]
+        climb = product(ray, world[1, :3])
         with np.errstate(all="ignore"):
-            start = world[1, 3] + climb * fog.offset / np.abs(pace)
+            start = float(world[1, 3]) + climb * fog.offset / xp.abs(pace)
             escape = pace * escape_path(fog.height, start, climb)
-        path = np.where((climb > 0) & (pace != 0), 0 if bounded else escape, times(path, np.inf))
-    far = Rays(origin + ray * SKY, 1.0 if bounded else np.abs(ray[..., 2]) * SKY, view)
+        path = xp.where((climb > 0) & (pace != 0), 0 if bounded else escape, times(path, np.inf))
+    far = Rays(origin + ray * SKY, 1.0 if bounded else xp.abs(ray[..., 2]) * SKY, view)
     return _through(fog, path * air.patchiness(fog, far), far)
 
 
@@ -62,29 +68,30 @@ def blend(
     supplied: Any = None,
 ) -> Any:
     """Fogs RGB or RGBA colours by `f`. The sun, a gradient, volumes' colours and lamps need their `eye`."""
-    result = np.asarray(color, float)
+    xp, result = namespace(color), floats(color)
     alpha = result[..., 3:] if result.shape[-1] == 4 else 1.0
     if eye is not None and checked_fog(fog).hint == "fastest" and fog.distance in ("coord", "clip_w"):
-        supplied = np.abs(np.asarray(eye, float)[..., 2])  # a vertex passes f on in its place
-    goal = haze(checked_fog(fog), eye, view, supplied)
+        supplied = abs(floats(eye)[..., 2])  # a vertex passes f on in its place
+    goal = like(haze(checked_fog(fog), eye, view, supplied), result)
     special = {"additive": 0 * goal, "multiply": 0 * goal + 1, "premultiplied": goal * alpha}
     goal = special.get(checks.choice("surface", surface, BLENDS), goal)
-    glow: Any = 0.0
+    glow = None
     if fog.lamps and fog.mode != "off" and eye is not None and surface not in ("additive", "multiply"):
-        glow = lamps.glow(fog, Rays(np.asarray(eye, float), supplied, view))
+        glow = lamps.glow(fog, Rays(floats(eye), supplied, view))
         glow = glow * alpha if surface == "premultiplied" else glow
-    seen = result[..., :3] if fog.cue_color is None else 0 * result[..., :3] + fog.cue_color
-    rgb = mix(fog, goal, seen, f, glow)
+    seen = result[..., :3] if fog.cue_color is None else 0 * result[..., :3] + like(fog.cue_color, result)
+    rgb = mix(fog, goal, seen, like(f, result), glow)
     if result.shape[-1] == 3:
         return rgb
-    return np.concatenate([rgb, np.broadcast_to(alpha, (*rgb.shape[:-1], 1))], axis=-1)
+    return xp.concat([rgb, xp.broadcast_to(alpha, (*rgb.shape[:-1], 1))], axis=-1)
 
 
-def haze(fog: Fog, eye: Any, view: Any, supplied: Any = None) -> np.ndarray:
+def haze(fog: Fog, eye: Any, view: Any, supplied: Any = None) -> Array:
     """The fog colour toward points in eye space."""
     if eye is None or fog.mode == "off":
         return np.array(fog.far_color)
-    rays, color = Rays(np.asarray(eye, float), supplied, view), np.array(fog.color)
+    rays = Rays(floats(eye), supplied, view)
+    color = like(fog.color, rays.eye)
     if fog.gradient:
         color = joined(fog.gradient, distance_to(fog, rays.eye, supplied, view))
     if fog.sun:
@@ -92,11 +99,12 @@ def haze(fog: Fog, eye: Any, view: Any, supplied: Any = None) -> np.ndarray:
     return tints.tinted(fog, color, rays) if any(volume.color for volume in fog.volumes) else color
 
 
-def mix(fog: Fog, goal: np.ndarray, surface: Any, f: Any, glow: Any = 0.0) -> np.ndarray:
-    kept = np.asarray(f, float)[..., None]
+def mix(fog: Fog, goal: Array, surface: Array, f: Array, glow: Array = None) -> Array:
+    kept = f[..., None]
     if fog.extinction != (1, 1, 1):
-        kept = kept ** np.asarray(fog.extinction)
-    return shown(fog, kept * light(fog, surface) + (1 - kept) * light(fog, goal) + glow)
+        kept = power(kept, fog.extinction)
+    mixed = kept * light(fog, surface) + (1 - kept) * light(fog, goal)
+    return shown(fog, mixed if glow is None else mixed + glow)
 
 
 def density(fog: Fog, points: Any) -> Any:

@@ -8,6 +8,7 @@ import numpy as np
 from ..fog import Fog
 from ..lamps import Lamp
 from . import air, patches, volumes
+from .arrays import like, namespace
 from .distances import distance_to
 from .rays import Rays, dot
 from .spaces import left
@@ -31,22 +32,23 @@ class _Passing:
     """How rays pass a lamp."""
 
     def __init__(self, lamp: Lamp, rays: Rays) -> None:
-        toward = np.asarray(lamp.position) - rays.start
+        self._xp = namespace(rays.eye)
+        toward = like(lamp.position, rays.eye) - rays.start
         self.along = dot(toward, rays.direction)
         aside = toward - rays.direction * self.along[..., None]
         self.miss_squared = dot(aside, aside)
-        self.soft_miss = np.sqrt(self.miss_squared + lamp.radius**2)
+        self.soft_miss = self._xp.sqrt(self.miss_squared + lamp.radius**2)
 
     def distance(self, t: Any) -> Any:
-        return np.sqrt(np.maximum((t - self.along) ** 2 + self.miss_squared, 1e-30))
+        return self._xp.sqrt(self._xp.maximum((t - self.along) ** 2 + self.miss_squared, 1e-30))
 
     def stations(self, length: Any) -> Iterator[_Station]:
         """Gauss points in x, the tangent of half the angle at the lamp, in which 1 / r² has no peak."""
-        h = self.soft_miss
-        first, last = (s / (h + np.sqrt(s**2 + h**2)) for s in (-self.along, length - self.along))
+        xp, h = self._xp, self.soft_miss
+        first, last = (s / (h + xp.sqrt(s**2 + h**2)) for s in (-self.along, length - self.along))
 
         def t_at(x: Any) -> Any:
-            return np.clip(self.along + 2 * h * x / np.maximum(1 - x**2, 1e-15), 0, length)
+            return xp.clip(self.along + 2 * h * x / xp.maximum(1 - x**2, 1e-15), 0, length)
 
         for place, weight, end in _GAUSS:
             x = first + place * (last - first)
@@ -57,20 +59,19 @@ class _Passing:
 def glow(fog: Fog, rays: Rays) -> Any:
     is_even = fog.mode == "exp" and not (fog.height or fog.offset or fog.patches or fog.volumes)
     integral = _even if is_even else _uneven
-    return sum(integral(fog, lamp, rays) * np.asarray(lamp.color) for lamp in fog.lamps) * np.asarray(
-        fog.extinction
-    )
+    total = sum(integral(fog, lamp, rays) * like(lamp.color, rays.eye) for lamp in fog.lamps)
+    return total * like(fog.extinction, rays.eye)
 
 
 def _even(fog: Fog, lamp: Lamp, rays: Rays) -> Any:
-    passing = _Passing(lamp, rays)
-    density = fog.density * np.maximum(distance_to(fog, rays.eye, rays.supplied, rays.view) / rays.length, 0)
+    xp, passing = namespace(rays.eye), _Passing(lamp, rays)
+    density = fog.density * xp.maximum(distance_to(fog, rays.eye, rays.supplied, rays.view) / rays.length, 0)
     # The points whose t + r exceeds the straight way by a detour lie on an ellipse, which ends the ray.
-    detour, straight = _LOST / np.maximum(density * min(fog.extinction), 1e-14), passing.distance(0)
-    limit = detour * (straight + detour / 2) / (np.maximum(straight - passing.along, 0) + detour)
+    detour, straight = _LOST / xp.maximum(density * min(fog.extinction), 1e-14), passing.distance(0)
+    limit = detour * (straight + detour / 2) / (xp.maximum(straight - passing.along, 0) + detour)
     return sum(
         left(fog, density * (at.t + at.r)) * (density * at.weight)[..., None]
-        for at in passing.stations(np.minimum(rays.length, limit))
+        for at in passing.stations(xp.minimum(rays.length, limit))
     )
 
 
@@ -79,15 +80,15 @@ def _uneven(fog: Fog, lamp: Lamp, rays: Rays) -> Any:
 
     The patches, and the volumes on the way from the lamp, are found once, where the ray is nearest to it.
     """
-    passing, least = _Passing(lamp, rays), 1e-3 * lamp.radius
-    nearest = np.clip(passing.along, 0, rays.length)
+    xp, passing, least = namespace(rays.eye), _Passing(lamp, rays), 1e-3 * lamp.radius
+    nearest = xp.clip(passing.along, 0, rays.length)
     patchy_front: Any = 1.0
     patchy_here: Any = 1.0
     if fog.patches:
-        around = (rays.at(np.clip(nearest + side * passing.soft_miss, 0, rays.length)) for side in (-2, 2))
+        around = (rays.at(xp.clip(nearest + side * passing.soft_miss, 0, rays.length)) for side in (-2, 2))
         patchy_front = patches.mean(fog.patches, fog.height, rays.start, rays.at(nearest))
         patchy_here = patches.mean(fog.patches, fog.height, *around)
-    position, reach = np.asarray(lamp.position), np.maximum(passing.distance(nearest), least)
+    position, reach = like(lamp.position, nearest), xp.maximum(passing.distance(nearest), least)
     shading = (
         volumes.depth(fog.volumes, position, (rays.at(nearest) - position) / reach[..., None], reach) / reach
     )
@@ -99,8 +100,8 @@ def _uneven(fog: Fog, lamp: Lamp, rays: Rays) -> Any:
     total, begins = 0.0, 0 * nearest
     before = depths(begins)
     for at in passing.stations(rays.length):
-        after, piece, into = depths(at.end), np.maximum(at.end - begins, least), at.t - begins
-        of_air, of_volumes = (np.maximum(b - a, 0) / piece for a, b in zip(before, after, strict=True))
+        after, piece, into = depths(at.end), xp.maximum(at.end - begins, least), at.t - begins
+        of_air, of_volumes = (xp.maximum(b - a, 0) / piece for a, b in zip(before, after, strict=True))
         front = (before[0] + of_air * into) * patchy_front + before[1] + of_volumes * into
         lit = left(fog, front + (of_air * patchy_here + shading) * at.r)
         total = total + lit * ((of_air * patchy_here + of_volumes) * at.weight)[..., None]

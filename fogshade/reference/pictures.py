@@ -13,8 +13,7 @@ from ..mesh import Drawable, Drawables, drawables
 from ..options import ColorLike, Options, Output, VectorLike, adds_light, check_out, opaque_and_blended
 from ..ordering import far_to_near
 from ..picture import Picture
-from . import equations
-from .rays import SKY
+from . import depths, equations
 from .surfaces import Shaded, Shader
 
 # The standard sample places of Vulkan and Direct3D, in sixteenths of a pixel from its centre.
@@ -24,7 +23,6 @@ _SAMPLES = {
     4: [(-2, -6), (6, -2), (-6, 2), (2, 6)],
     8: [(1, -3), (-1, 3), (5, 1), (-3, -5), (-5, 5), (-7, -1), (3, 7), (7, -7)],
 }
-_LUMA = (0.2126, 0.7152, 0.0722)  # Rec. 709
 _BAND = 1 << 16  # pixels that `apply` holds in float64 at a time
 
 
@@ -75,7 +73,6 @@ def apply(
     """What `Renderer.apply` should return. It is safe in a forked process."""
     picture = Picture.checked(color, depth)
     picture.check(fog, camera, output)
-    fog = replace(fog, hint="nicest")
     height, width, channels = picture.color.shape
     dtype = picture.color.dtype
     result = (
@@ -84,51 +81,14 @@ def apply(
     step = max(_BAND // width, 1)
     for first in range(0, height, step):
         rows = slice(first, first + step)
-        f, eye, supplied = _factor_by_depth(fog, camera, picture.depth[rows].astype(float), first)
+        depth = picture.depth[rows].astype(float)
         if output == "factor":
-            result[rows] = f
+            result[rows], _, _ = depths.factor(fog, camera, depth, first)
             continue
-        band = picture.color[rows] / _white(dtype)
-        band = band.repeat(3, axis=2) if channels == 1 else band
-        fogged = equations.blend(fog, band, f, eye, camera, supplied=supplied)
+        fogged = depths.fogged(fog, camera, picture.color[rows] / _white(dtype), depth, first)
         fogged = _dithered(fogged, first) if dither and dtype == np.uint8 else fogged
-        result[rows] = _stored((fogged @ _LUMA)[..., None] if channels == 1 else fogged, dtype)
+        result[rows] = _stored(depths.grey(fogged) if channels == 1 else fogged, dtype)
     return result if output == "factor" else result.reshape(picture.shape)
-
-
-def _factor_by_depth(
-    fog: Fog, camera: Camera | None, depth: np.ndarray, first_row: int
-) -> tuple[Any, Any, Any]:
-    """For some rows of planar depth: the factor, the points in eye space, and their supplied distance."""
-    sky = ~(depth > 0) | (depth == np.inf)
-    if camera is None or not (needs(fog, "ray") or fog.distance == "clip_w"):
-        distance = np.where(sky, np.inf, depth)
-        f = equations.factor(fog, -distance if fog.distance == "signed" else distance)
-        if not fog.gradient:
-            return f, None, None
-        distance = np.minimum(distance, SKY)
-        return f, np.multiply.outer(distance, (0, 0, -1)), distance
-    origin, ray = _rays(camera, first_row, len(depth))
-    eye = origin + ray * np.where(sky, 1, depth)[..., None]
-    z, w = np.moveaxis(eye @ camera.projection[2:, :3].T + camera.projection[2:, 3], -1, 0)
-    supplied = {"window_z": z / w / 2 + 0.5, "clip_w": w}.get(fog.distance, -eye[..., 2])
-    f = equations.factor_at(fog, eye, supplied, camera)
-    f[sky] = equations.sky_factor(fog, ray[sky], camera, origin[sky])
-    supplied = np.where(sky, 1 if fog.distance == "window_z" else SKY, supplied)
-    return f, np.where(sky[..., None], origin + ray * SKY, eye), supplied
-
-
-def _rays(camera: Camera, first_row: int, rows: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each pixel, the point that it sees at planar depth d is origin + d ray."""
-    width, height = camera.size
-    x = (np.arange(width) + 0.5) * 2 / width - 1
-    y = 1 - (np.arange(first_row, first_row + rows) + 0.5) * 2 / height
-    # A pixel's column and its row are each a plane through the scene, and its ray is where they meet.
-    across = (camera.projection[0] - np.multiply.outer(x, camera.projection[3]))[None]
-    down = (camera.projection[1] - np.multiply.outer(y, camera.projection[3]))[:, None]
-    ray = np.cross(across[..., :3], down[..., :3])
-    origin = np.cross(across[..., [0, 1, 3]], down[..., [0, 1, 3]])
-    return origin / origin[..., 2:] * (1, 1, 0), ray / -ray[..., 2:]
 
 
 def _backdrop(camera: Camera, fog: Fog, options: Options) -> np.ndarray:
@@ -140,9 +100,7 @@ def _backdrop(camera: Camera, fog: Fog, options: Options) -> np.ndarray:
     sky = options.sky_color(fog)
     if options.output == "color" and sky is None:
         return _premultiplied(np.tile(options.clear_color(fog), (width * height, 1)))
-    f, far, supplied = _factor_by_depth(
-        fog, camera if needs(fog, "ray") else None, np.zeros((height, width)), 0
-    )
+    f, far, supplied = depths.factor(fog, camera if needs(fog, "ray") else None, np.zeros((height, width)), 0)
     if options.output == "factor":
         return f.reshape(-1, 1)
     sky_rgba = np.append(np.asarray(sky), 1)

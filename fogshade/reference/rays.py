@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..camera import Camera
+from .arrays import Array, like, namespace, product
 from .distances import to_world
 
 SKY = 1e15  # the distance of a point that stands for the sky
@@ -14,7 +15,7 @@ SKY = 1e15  # the distance of a point that stands for the sky
 
 @dataclass(frozen=True)
 class Rays:
-    eye: np.ndarray
+    eye: Array
     supplied: Any  # their coord, window_z or clip_w, if the fog goes by it
     view: Any  # a matrix, or a Camera: an orthographic one's rays start on its eye plane
 
@@ -22,40 +23,41 @@ class Rays:
     def world(self) -> np.ndarray:
         return to_world(self.view)
 
-    def in_world(self, eye: np.ndarray) -> np.ndarray:
-        return eye @ self.world[:3, :3].T + self.world[:3, 3]
+    def in_world(self, eye: Array) -> Array:
+        return product(eye, self.world[:3, :3].T) + like(self.world[:3, 3], eye)
 
     @cached_property
-    def _origin(self) -> np.ndarray:
+    def _origin(self) -> Array:
         is_parallel = isinstance(self.view, Camera) and not self.view.projection[3, :3].any()
-        return self.eye * np.array([1.0, 1.0, 0.0]) if is_parallel else np.zeros(3)
+        return self.eye * like((1, 1, 0), self.eye) if is_parallel else like((0, 0, 0), self.eye)
 
     @cached_property
-    def start(self) -> np.ndarray:
+    def start(self) -> Array:
         return self.in_world(self._origin)
 
     @cached_property
-    def _whole(self) -> np.ndarray:
-        return (self.eye - self._origin) @ self.world[:3, :3].T
+    def _whole(self) -> Array:
+        return product(self.eye - self._origin, self.world[:3, :3].T)
 
     @cached_property
-    def length(self) -> np.ndarray:
-        return np.sqrt(np.maximum(dot(self._whole, self._whole), 1e-30))
+    def length(self) -> Array:
+        xp = namespace(self.eye)
+        return xp.sqrt(xp.maximum(dot(self._whole, self._whole), 1e-30))
 
     @cached_property
-    def direction(self) -> np.ndarray:
+    def direction(self) -> Array:
         return self._whole / self.length[..., None]
 
-    def at(self, t: np.ndarray) -> np.ndarray:
+    def at(self, t: Array) -> Array:
         """The world points that lie t along them."""
         return self.start + self.direction * t[..., None]
 
-    def until(self, t: np.ndarray) -> "Rays":
+    def until(self, t: Array) -> "Rays":
         """Their first t units."""
         share = t / self.length
         eye = self._origin + (self.eye - self._origin) * share[..., None]
         return Rays(eye, None if self.supplied is None else self.supplied * share, self.view)
 
 
-def dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def dot(a: Array, b: Array) -> Array:
     return a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1] + a[..., 2] * b[..., 2]

@@ -1,0 +1,57 @@
+"""What lets the equations run on numpy arrays, and through the array API on tensors of any device.
+
+A fog's numbers and a camera's matrices stay on the host. Only what differs between pixels is an `Array`.
+"""
+
+from typing import Any
+
+import numpy as np
+from array_api_compat import array_namespace, device, is_array_api_obj
+
+Array = Any
+
+
+def is_tensor(value: Any) -> bool:
+    """Whether it is an array of another library than numpy."""
+    return not isinstance(value, np.ndarray | np.generic | float) and is_array_api_obj(value)
+
+
+def namespace(*values: Any) -> Any:
+    """The module whose functions take these arrays."""
+    return next((array_namespace(value) for value in values if is_tensor(value)), np)
+
+
+def floats(value: Any) -> Array:
+    """A caller's numbers as float64. A tensor keeps its own precision."""
+    return value if is_tensor(value) else np.asarray(value, float)
+
+
+def like(constants: Any, array: Array) -> Array:
+    """Numbers from the host, with the precision and on the device of `array`."""
+    if not is_tensor(array):
+        return np.asarray(constants, array.dtype)
+    if is_tensor(constants):
+        return constants
+    return namespace(array).asarray(np.array(constants, float), dtype=array.dtype, device=device(array))
+
+
+def product(vectors: Array, matrix: Any) -> Array:
+    """`vectors @ matrix`, for a matrix or a vector on the host."""
+    matrix = np.asarray(matrix)
+    if not is_tensor(vectors):
+        return vectors @ matrix
+    # Written out, because mixed-precision training rounds a matrix product to as few as 8 bits.
+    if matrix.ndim == 2:
+        return namespace(vectors).stack([product(vectors, column) for column in matrix.T], axis=-1)
+    return sum(vectors[..., axis] * weight for axis, weight in enumerate(matrix.tolist()))
+
+
+def norm(vectors: Array) -> Array:
+    return namespace(vectors).linalg.vector_norm(vectors, axis=-1)
+
+
+def power(base: Array, exponent: Any) -> Array:
+    """For a base of 0 or more. A root is endlessly steep at 0, so there it gets no slope at all."""
+    xp, exponent = namespace(base), like(exponent, base)
+    is_zero = base <= (0 if base.dtype == xp.float64 else 1e-30)  # below which a float32 slope overflows
+    return xp.where(is_zero, xp.zeros_like(exponent) ** exponent, xp.where(is_zero, 1.0, base) ** exponent)
