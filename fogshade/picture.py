@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import checks
-from .camera import Camera, checked_camera
+from .camera import Camera, Size, checked_camera
 from .errors import FogError
 from .fog import Fog, checked_fog, needing, needs
 from .mesh import as_array
@@ -49,17 +49,25 @@ class Picture:
         depth = depth[..., 0] if depth.ndim == 3 else np.broadcast_to(depth, shape[:2])
         return cls(color if color.ndim == 3 else color[..., None], depth, shape)
 
+    @property
+    def size(self) -> Size:
+        return self.shape[1], self.shape[0]
+
     def check(self, fog: Fog, camera: Camera | None, output: str) -> None:
         """Raises unless this picture can be fogged with these arguments."""
         checks.choice("output", output, ("color", "factor"))
-        if camera is None:
-            if needs(checked_fog(fog), "ray"):
-                field = needing(fog, "ray")[-1]
-                kind = fog.distance if field == "distance" else field
-                raise FogError(
-                    f"{kind} fog needs the camera that took the picture. "
-                    "Pass camera=Camera.from_intrinsics(size, fx, fy, cx, cy)."
-                )
-        elif checked_camera(camera).size != self.shape[1::-1]:
-            raise FogError(f"camera size must be the picture's, {self.shape[1::-1]}; got {camera.size}.")
-        checked_fog(fog)
+        check_camera(camera, checked_fog(fog), self.size)
+
+
+def check_camera(camera: Camera | None, fog: Fog, size: Size) -> None:
+    """Raises unless it is the camera of a picture of that size, or the fog can do without one."""
+    if camera is None:
+        if needs(fog, "ray"):
+            field = needing(fog, "ray")[-1]
+            kind = fog.distance if field == "distance" else field
+            raise FogError(
+                f"{kind} fog needs the camera that took the picture. "
+                "Pass camera=Camera.from_intrinsics(size, fx, fy, cx, cy)."
+            )
+    elif checked_camera(camera).size != size:
+        raise FogError(f"camera size must be the picture's, {size}; got {camera.size}.")

@@ -13,6 +13,7 @@ from ..errors import FogError
 from ..fog import Fog, checked_fog
 
 MAX_SEED = 2**64 - 1
+HAZE = (0.78, 0.81, 0.85)  # the colour of fog on a photograph, unless one is given
 _LEAVES = {leaf.path: leaf for leaf in leaves(Fog)}
 
 
@@ -44,10 +45,14 @@ class FogRanges:
         """Each number depends on the seed, `name` and its own range alone, in every process and release."""
         fog = self.fog
         for path, (low, high) in self.ranges.items():
-            text = unicodedata.normalize("NFC", f"{self.seed} {path} {name}")  # macOS takes accents apart
-            bits = hashlib.blake2b(text.encode(errors="backslashreplace"), digest_size=6).digest()
-            fog = _changed(fog, path, _between(low, high, int.from_bytes(bits) / 2**48))
+            fog = _changed(fog, path, _between(low, high, self.share(path, name)))
         return fog
+
+    def share(self, path: str, name: str | int) -> float:
+        """How far along its range a number is drawn: from 0 up to, but not including, 1."""
+        text = unicodedata.normalize("NFC", f"{self.seed} {path} {name}")  # macOS takes accents apart
+        bits = hashlib.blake2b(text.encode(errors="backslashreplace"), digest_size=6).digest()
+        return int.from_bytes(bits) / 2**48
 
 
 def leaf_value(fog: Fog, leaf: Field) -> Any:

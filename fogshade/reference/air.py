@@ -17,7 +17,10 @@ def _past_offset(fog: Fog, rays: Rays) -> tuple[Array, Array]:
     """The distance beyond the offset, and the share of the whole that lies before it."""
     distance = distance_to(fog, rays.eye, rays.supplied, rays.view)
     path = past_offset(fog, distance)
-    return path, 1 - path / namespace(path).where(distance == 0, 1.0, distance)
+    xp = namespace(path)
+    if fog.offset and path.dtype != xp.float64:  # in which the difference below would lose a short offset
+        return path, fog.offset / xp.maximum(xp.abs(distance), fog.offset)
+    return path, 1 - path / xp.where(distance == 0, 1.0, distance)
 
 
 def smooth_path(fog: Fog, rays: Rays) -> Array:

@@ -53,5 +53,5 @@ def norm(vectors: Array) -> Array:
 def power(base: Array, exponent: Any) -> Array:
     """For a base of 0 or more. A root is endlessly steep at 0, so there it gets no slope at all."""
     xp, exponent = namespace(base), like(exponent, base)
-    is_zero = base <= (0 if base.dtype == xp.float64 else 1e-30)  # below which a float32 slope overflows
+    is_zero = base <= (0 if base.dtype == xp.float64 else 2e-38)  # below which a float32 slope overflows
     return xp.where(is_zero, xp.zeros_like(exponent) ** exponent, xp.where(is_zero, 1.0, base) ** exponent)

@@ -25,6 +25,11 @@ def _linear(fog: Fog, d: Array) -> Array:
     return xp.clip((fog.end - d) / (fog.end - fog.start), 0, 1)
 
 
+def _exp(fog: Fog, d: Array) -> Array:
+    xp = namespace(d)
+    return xp.exp(-xp.maximum(times(fog.density, d), 0))  # a signed distance must not overflow
+
+
 def _smoothstep(fog: Fog, d: Array) -> Array:
     t = _linear(fog, d)
     return 3 * t**2 - 2 * t**3
@@ -44,7 +49,7 @@ def joined(stops: Any, d: Array) -> Any:
 CURVES: dict[Mode, Callable[[Fog, Array], Array]] = {
     "off": lambda fog, d: namespace(d).ones_like(d),
     "linear": _linear,
-    "exp": lambda fog, d: namespace(d).exp(-times(fog.density, d)),
+    "exp": _exp,
     "exp2": lambda fog, d: namespace(d).exp(-(times(fog.density, d) ** 2)),
     "smoothstep": _smoothstep,
     "table": lambda fog, d: joined(fog.table, d),

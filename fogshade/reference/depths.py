@@ -55,11 +55,16 @@ def factor(fog: Fog, camera: Camera | None, depth: Array, first_row: int) -> tup
     return f, xp.where(sky[..., None], origin + ray * SKY, eye), supplied
 
 
+def pixel_centres(camera: Camera) -> tuple[np.ndarray, np.ndarray]:
+    """The x of each column and the y of each row, from -1 to 1 across the picture."""
+    width, height = camera.size
+    return (np.arange(width) + 0.5) * 2 / width - 1, 1 - (np.arange(height) + 0.5) * 2 / height
+
+
 def _rays(camera: Camera, first_row: int, depth: Array) -> tuple[Array, Array]:
     """For each pixel, the point that it sees at planar depth d is origin + d ray."""
-    width, height = camera.size
-    x = (np.arange(width) + 0.5) * 2 / width - 1
-    y = 1 - (np.arange(first_row, first_row + depth.shape[0]) + 0.5) * 2 / height
+    x, y = pixel_centres(camera)
+    y = y[first_row : first_row + len(depth)]
     # A pixel's column and its row are each a plane through the scene, and its ray is where they meet.
     across = (camera.projection[0] - np.multiply.outer(x, camera.projection[3]))[None]
     down = (camera.projection[1] - np.multiply.outer(y, camera.projection[3]))[:, None]

@@ -1,0 +1,6 @@
+"""Random fog for training: in a data loader's workers, or on a batch of tensors. See docs/training.md."""
+
+from ..photographs.lens import Lens
+from .random_fog import RandomFog
+
+__all__ = ["Lens", "RandomFog"]

@@ -1,0 +1,70 @@
+"""Fog on numpy arrays: by a renderer if this process can have one, and otherwise by the reference."""
+
+import os
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .. import reference
+from ..camera import Camera
+from ..errors import ContextError
+from ..fog import Fog
+from ..picture import Picture
+from ..reference import equations
+from ..reference.depths import with_sky
+from .planar import Planar
+
+if TYPE_CHECKING:
+    from ..gpu.renderer import Renderer
+
+_BAND = 1 << 15  # pixels whose temporary arrays stay in a core's cache
+
+
+def fogged(picture: Picture, fog: Fog, camera: Camera | None, opengl: bool) -> np.ndarray:
+    color = picture.color.reshape(picture.shape)
+    if fog.mode == "off" and not fog.cue_color:
+        return color.copy()
+    if renderer := opengl and _renderer(os.getpid()):
+        return renderer.apply(color, picture.depth, fog, camera)
+    planar = Planar.of(fog, camera)
+    if planar and color.shape[2:] == (3,) and not (fog.gradient or fog.cue_color):
+        return _in_single_precision(picture, planar)
+    return reference.apply(color, picture.depth, fog, camera)
+
+
+@np.errstate(over="ignore", divide="ignore")  # what a float32 cannot hold is infinite
+def _in_single_precision(picture: Picture, planar: Planar) -> np.ndarray:
+    """The commonest case. Each channel is a plane of its own, because numpy is slow along an axis of 3."""
+    fog, (width, height), dtype = planar.fog, picture.size, picture.color.dtype
+    result, step = np.empty(picture.shape, dtype), max(_BAND // width, 1)
+    surfaces, goals = np.empty((2, 3, step, width), np.float32).transpose(0, 2, 3, 1)
+    white = 1 if dtype.kind == "f" else np.iinfo(dtype).max
+    unit = white if fog.space == "linear" else 1  # stored values blend alike at any scale
+    goals[...] = np.multiply(fog.color, white / unit)
+    for first in range(0, height, step):
+        rows = slice(first, first + step)
+        depth = with_sky(picture.depth[rows].astype(np.float32, copy=False))
+        f = equations.by_distance(fog, planar.distance(depth, rows))
+        surface, goal = surfaces[: len(f)], goals[: len(f)]
+        surface[...] = picture.color[rows]
+        if unit == 1:
+            mixed = equations.mix(fog, goal, surface, f)
+        else:
+            mixed = equations.mix(fog, goal, surface / unit, f) * unit
+        if dtype.kind != "f":
+            mixed += 0.5
+        for channel in range(3):
+            result[rows, :, channel] = mixed[..., channel]
+    return result
+
+
+@cache
+def _renderer(process: int) -> "Renderer | None":
+    """One for each process, since a forked child cannot use the one that it inherits."""
+    from ..gpu.renderer import Renderer
+
+    try:
+        return Renderer()
+    except ContextError:
+        return None

@@ -1,0 +1,23 @@
+"""`RandomFog` as one of albumentations' own transforms. Importing this imports that library."""
+
+from typing import Any
+
+from albumentations import ImageOnlyTransform
+
+from ..errors import FogError
+
+
+class FogByDepth(ImageOnlyTransform):
+    """It leaves masks, boxes, key points and the depth as they are."""
+
+    def __init__(self, random_fog: Any, depth: str) -> None:
+        super().__init__(p=1)
+        self.random_fog, self.depth = random_fog, depth
+
+    def get_params_dependent_on_data(self, params: dict[str, Any], data: dict[str, Any]) -> dict[str, Any]:
+        if data.get(self.depth) is None:
+            raise FogError(f"fog needs the picture's depth: call transforms(image=..., {self.depth}=...).")
+        return {"fog": self.random_fog.draw(), "depth": data[self.depth]}
+
+    def apply(self, img: Any, *args: Any, **params: Any) -> Any:
+        return self.random_fog.apply(img, params["depth"], params["fog"])

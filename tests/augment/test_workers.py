@@ -1,0 +1,42 @@
+"""RandomFog in the workers of a real data loader."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.linux
+
+
+@pytest.fixture(scope="module")
+def made():
+    """In a process of its own, because this one may have used OpenGL."""
+    command = [sys.executable, Path(__file__).with_name("workers.py")]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def column(samples, name):
+    return [sample[name] for sample in samples]
+
+
+def test_a_worker_has_a_renderer_unless_it_was_forked_after_opengl(made):
+    for way, samples in made.items():
+        assert set(column(samples, "drawn")) == {way != "forked after OpenGL"}
+        assert max(column(samples, "error")) <= 1
+
+
+def test_no_fog_repeats_between_workers_or_epochs(made):
+    for way, samples in made.items():
+        assert len(set(column(samples, "density"))) == (2 if way == "plain" else 8)
+
+
+def test_the_same_seeds_give_the_same_fogs_whatever_the_parent_did(made):
+    forked, later, spawned = (
+        column(made[way], "density") for way in ("forked", "forked after OpenGL", "spawned")
+    )
+    assert forked == later
+    assert forked[:4] == spawned[:4]  # those persist, so their second epoch goes on from the first
