@@ -1,7 +1,9 @@
 """Fog on numpy arrays: by a renderer if this process can have one, and otherwise by the reference."""
 
 import os
+from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -64,6 +66,10 @@ def _renderer(process: int) -> "Renderer | None":
     """One for each process, since a forked child cannot use the one that it inherits."""
     from ..gpu.renderer import Renderer
 
+    # PyTorch's CUDA build imports Triton late, as when an optimiser is made. That is a segmentation fault
+    # once Mesa has made its own LLVM's symbols global, and harmless before.
+    with suppress(ImportError):
+        import_module("triton")
     try:
         return Renderer()
     except ContextError:

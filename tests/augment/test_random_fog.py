@@ -148,3 +148,17 @@ def test_it_needs_none_of_the_training_libraries():
         assert not {"torch", "torchvision", "albumentations"} & set(sys.modules)
     """)
     assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.linux
+def test_triton_is_loaded_before_the_drivers_llvm(tmp_path):
+    """The real one, which only PyTorch's CUDA build brings, crashes in the other order."""
+    (tmp_path / "triton.py").write_text("came_first = 'libLLVM' not in open('/proc/self/maps').read()")
+    result = python(f"""
+        sys.path.insert(0, {str(tmp_path)!r})
+        from fogshade.augment import RandomFog
+        RandomFog()(np.zeros((2, 2, 3), np.uint8), 5.0)
+        import triton
+        assert triton.came_first
+    """)
+    assert result.returncode == 0, result.stderr
