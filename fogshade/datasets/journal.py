@@ -8,6 +8,7 @@ what was learnt only from the picture itself.
 
 import hashlib
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
@@ -26,6 +27,7 @@ _ALWAYS_SPELLED = {"Recipe": 3, "DepthFormat": 5, "Lens": 4, "Fog": 1, "Height":
 # A record that begins without this line is from before depth was repaired by default.
 _REPAIRS = b"repairs"
 _LINE = re.compile(rb"(?:\(([!-~]*)\))?([0-9a-f]{32})")
+_CHANGED = re.compile(r", 'changed (\d+)'")  # in a stamp on Windows. Version 0.1.0 recorded none
 
 
 def spelled(value: Any) -> str:
@@ -58,13 +60,18 @@ def sole_use(folder: Path) -> Iterator[None]:
         yield
 
 
-def stamp(path: Path) -> tuple[int, ...] | None:
+def stamp(path: Path) -> tuple[int | str, ...] | None:
     """What changes whenever a file's content does, also if its modification time is put back."""
     try:
         status = path.stat()
+        times = status.st_mtime_ns, status.st_ctime_ns
+        if sys.platform == "win32":
+            from .change_time import change_time
+
+            return status.st_size, *times, f"changed {change_time(path)}"
     except OSError:
         return None
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return status.st_size, *times
 
 
 class Journal:
@@ -81,17 +88,26 @@ class Journal:
         return self.note(output, origin) is not None
 
     def note(self, output: Path, origin: str) -> str | None:
-        note = self._notes.get(self._digest(output, origin))
+        state = stamp(output)
+        note = self._notes.get(self._digest(output, state, origin))
+        if note is None and state and (made := _CHANGED.search(repr(state))):
+            # An older line still counts, if no input has changed since the output did.
+            is_newest = all(int(changed) <= int(made[1]) for changed in _CHANGED.findall(origin))
+            note = (
+                self._notes.get(self._digest(output, state[:3], _CHANGED.sub("", origin)))
+                if is_newest
+                else None
+            )
         return None if note is None else note.decode()
 
     def add(self, output: Path, origin: str, note: str = "") -> None:
         """The note has no spaces."""
-        digest = self._digest(output, origin)
+        digest = self._digest(output, stamp(output), origin)
         line = b"(%s)%s" % (note.encode(), digest) if note else digest
         with self._path.open("ab") as file:
             file.write((b"" if self._is_begun else _REPAIRS) + b"\n" + line)  # a torn line spoils only itself
         self._is_begun = True
 
-    def _digest(self, output: Path, origin: str) -> bytes:
-        text = ascii((_TAG, output.relative_to(self._folder).as_posix(), stamp(output), origin))
+    def _digest(self, output: Path, state: Any, origin: str) -> bytes:
+        text = ascii((_TAG, output.relative_to(self._folder).as_posix(), state, origin))
         return hashlib.blake2b(text.encode(), digest_size=16).hexdigest().encode()
