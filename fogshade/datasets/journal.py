@@ -92,12 +92,9 @@ class Journal:
         note = self._notes.get(self._digest(output, state, origin))
         if note is None and state and (made := _CHANGED.search(repr(state))):
             # An older line still counts, if no input has changed since the output did.
-            is_newest = all(int(changed) <= int(made[1]) for changed in _CHANGED.findall(origin))
-            note = (
-                self._notes.get(self._digest(output, state[:3], _CHANGED.sub("", origin)))
-                if is_newest
-                else None
-            )
+            if any(int(changed) > int(made[1]) for changed in _CHANGED.findall(origin)):
+                return None
+            note = self._notes.get(self._digest(output, state[:3], _CHANGED.sub("", origin)))
         return None if note is None else note.decode()
 
     def add(self, output: Path, origin: str, note: str = "") -> None:

@@ -1,4 +1,4 @@
-"""What lets the equations run on numpy arrays, and through the array API on tensors of any device.
+"""What lets the equations run on numpy arrays, and through the array API on PyTorch's, on any device.
 
 A fog's numbers and a camera's matrices stay on the host. Only what differs between pixels is an `Array`.
 """
@@ -6,31 +6,26 @@ A fog's numbers and a camera's matrices stay on the host. Only what differs betw
 from typing import Any
 
 import numpy as np
-from array_api_compat import array_namespace, device, is_array_api_obj
+from array_api_compat import array_namespace, device, is_torch_array
 
 Array = Any
 
 
-def is_tensor(value: Any) -> bool:
-    """Whether it is an array of another library than numpy."""
-    return not isinstance(value, np.ndarray | np.generic | float) and is_array_api_obj(value)
-
-
 def namespace(*values: Any) -> Any:
     """The module whose functions take these arrays."""
-    return next((array_namespace(value) for value in values if is_tensor(value)), np)
+    return next((array_namespace(value) for value in values if is_torch_array(value)), np)
 
 
 def floats(value: Any) -> Array:
     """A caller's numbers as float64. A tensor keeps its own precision."""
-    return value if is_tensor(value) else np.asarray(value, float)
+    return value if is_torch_array(value) else np.asarray(value, float)
 
 
 def like(constants: Any, array: Array) -> Array:
     """Numbers from the host, with the precision and on the device of `array`."""
-    if not is_tensor(array):
+    if not is_torch_array(array):
         return np.asarray(constants, array.dtype)
-    if is_tensor(constants):
+    if is_torch_array(constants):
         return constants
     return namespace(array).asarray(np.array(constants, float), dtype=array.dtype, device=device(array))
 
@@ -38,7 +33,7 @@ def like(constants: Any, array: Array) -> Array:
 def product(vectors: Array, matrix: Any) -> Array:
     """`vectors @ matrix`, for a matrix or a vector on the host."""
     matrix = np.asarray(matrix)
-    if not is_tensor(vectors):
+    if not is_torch_array(vectors):
         return vectors @ matrix
     # Written out, because mixed-precision training rounds a matrix product to as few as 8 bits.
     if matrix.ndim == 2:

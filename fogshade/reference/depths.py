@@ -4,11 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from array_api_compat import is_torch_array
 
 from ..camera import Camera
 from ..fog import Fog, needs
 from . import equations
-from .arrays import Array, is_tensor, like, namespace, product
+from .arrays import Array, like, namespace, product
 from .rays import SKY
 
 _LUMA = (0.2126, 0.7152, 0.0722)  # Rec. 709
@@ -47,7 +48,7 @@ def factor(fog: Fog, camera: Camera | None, depth: Array, first_row: int) -> tup
     z, w = clip[..., 0], clip[..., 1]
     supplied = {"window_z": z / w / 2 + 0.5, "clip_w": w}.get(fog.distance, -eye[..., 2])
     f = equations.factor_at(fog, eye, supplied, camera)
-    if is_tensor(f):  # picking out the sky would make the host wait for the device
+    if is_torch_array(f):  # picking out the sky would make the host wait for the device
         f = xp.where(sky, equations.sky_factor(fog, ray, camera, origin), f)
     else:
         f[sky] = equations.sky_factor(fog, ray[sky], camera, origin[sky])
