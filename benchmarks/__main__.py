@@ -8,13 +8,13 @@ from pathlib import Path
 from fogshade import Renderer
 from fogshade.gpu.gl.context import is_software
 
-from . import endurance, porter, processes, race, repair, rows, wide
+from . import augment, endurance, porter, processes, race, repair, rows, wide
 
 
 def main(scratch: Path) -> None:
     with Renderer() as renderer:
         driver = renderer.driver
-    races = rows.rows(is_software(driver)) | processes.rows(scratch)
+    races = rows.rows(is_software(driver)) | processes.rows(scratch) | augment.rows()
     parts = {name: partial(race.run, row) for name, row in races.items()}
     parts |= {"porter": porter.run, "repair": repair.run}
     parts |= {"memory": endurance.memory, "wide": partial(wide.run, scratch), "window": endurance.window}

@@ -31,10 +31,11 @@ _HOMES = {
     "variant": "shading.variants",
     "write_image": "files.images",
 }
-_MODULES = ("depth", "legacy", "reference", "scenes")
+_MODULES = ("augment", "depth", "legacy", "reference", "scenes")
 __all__ = [*_HOMES, *_MODULES]
 
 if TYPE_CHECKING:
+    from . import augment as augment
     from . import depth as depth
     from . import legacy as legacy
     from . import reference as reference

@@ -19,13 +19,12 @@ from ..files.depth import MissingFlag
 from ..files.disk import check_not_input
 from ..files.images import checked_suffix
 from ..fog import CURVE_FIELDS, Fog
+from ..photographs.draws import HAZE
 from ..photographs.reading import Inputs, Reader
 from .depth_flags import add_depth_flags, chosen_reader, holes_note, refuse
 from .device_flag import add_device_flag
 from .main import BAD_INPUT
 from .range_flags import AUTO, add_range_flags, chosen_ranges
-
-HAZE = (0.78, 0.81, 0.85)  # the fog colour, unless a flag gives one
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
