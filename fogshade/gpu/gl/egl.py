@@ -1,9 +1,11 @@
 """Headless contexts on Linux. glcontext cannot list devices, offers only core profiles and hides errors."""
 
 import ctypes
+from contextlib import suppress
 from ctypes import POINTER, byref, c_char_p, c_int, c_uint, c_void_p
 from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
 
@@ -44,6 +46,10 @@ _started: set[int] = set()  # displays that are known to work in this process
 
 @cache
 def _egl() -> SimpleNamespace:
+    # PyTorch's CUDA build imports Triton late, as when an optimiser is made. That is a segmentation fault
+    # once Mesa has made its own LLVM's symbols global, and harmless before.
+    with suppress(ImportError):
+        import_module("triton")
     try:
         address = ctypes.CDLL("libEGL.so.1").eglGetProcAddress
     except OSError:
