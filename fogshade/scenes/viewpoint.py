@@ -62,11 +62,27 @@ class Viewpoint:
         arm = np.array([math.cos(pitch) * math.sin(yaw), math.sin(pitch), math.cos(pitch) * math.cos(yaw)])
         return replace(self, eye=tuple(self.target + self.distance * arm))
 
+    def turned(self, right: float, up: float = 0.0) -> "Viewpoint":
+        """The line of sight turned about the eye, in degrees."""
+        return replace(self, target=tuple(self.eye - self.orbited(-right, -up)._arm))
+
+    def aimed(self, distance: float) -> "Viewpoint":
+        """The same view, with the target this far along the line of sight."""
+        return replace(self, target=tuple(self.eye - self._arm * (distance / self.distance)))
+
+    def flown(self, right: float, up: float, ahead: float) -> "Viewpoint":
+        """Moved in scene units: to the right, up the world's y axis, and along the line of sight."""
+        return self.walked(right, up, 0)._shifted(-ahead / self.distance * self._arm)
+
+    def walked(self, right: float, up: float, ahead: float) -> "Viewpoint":
+        """As `flown`, but `ahead` is level wherever the eye looks."""
+        x, _, z = self._axes[0]
+        return self._shifted(np.array([right * x + ahead * z, up, right * z - ahead * x]))
+
     def panned(self, right: float, up: float) -> "Viewpoint":
         """Eye and target moved together, in shares of the picture's shorter side."""
-        axes = self.camera((1, 1)).view[:2, :3]
-        shift = np.array([right, up]) @ axes * (self.span or 2 * self.distance * self._slope)
-        return replace(self, eye=tuple(self.eye + shift), target=tuple(self.target + shift))
+        side = self.span or 2 * self.distance * self._slope
+        return self._shifted(np.array([right, up]) @ self._axes * side)
 
     def zoomed(self, factor: float) -> "Viewpoint":
         """Things at the target `factor` times as large."""
@@ -76,6 +92,14 @@ class Viewpoint:
         if self.span:
             return replace(self, span=reach)
         return replace(self, eye=tuple(self.target + self._arm * (reach / self.distance)))
+
+    def _shifted(self, shift: np.ndarray) -> "Viewpoint":
+        return replace(self, eye=tuple(self.eye + shift), target=tuple(self.target + shift))
+
+    @property
+    def _axes(self) -> np.ndarray:
+        """The picture's right and up, in the world."""
+        return Camera.perspective((1, 1), self.eye, self.target).view[:2, :3]
 
     @property
     def _arm(self) -> np.ndarray:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from slimgui import implot
+from slimgui import imgui, implot
 
 from .. import checks
 from ..camera import Size
@@ -18,16 +18,18 @@ from ..files.images import write_image
 from ..fog import MAX_JSON_SIZE, Fog
 from ..gpu.renderer import Renderer
 from ..scenes import DEFAULT, Scene, load
-from . import code, overlays, panel, theme
+from . import code, overlays, panel, steering, theme
 from .controls import Controls
+from .pace import Pace
 from .painter import Painter
 from .stage import Stage
+from .travel import Traveller
 from .window import Window
 
 SIZE, MAX_SIDE = (1280, 720), 8192
-_SETTLING = 0.25  # seconds without a change, after which a picture counts as still
+_LONGEST_STEP = 0.1  # seconds of movement in one frame, so that a stall is not followed by a leap
 # After an event, frames go on for long enough to settle and to show a tooltip. Then the window rests.
-_LIVELY_FRAMES, _LIVELY_WAIT, _RESTING_WAIT = 40, 1 / 60, 0.5
+_LIVELY_FRAMES, _LIVELY_PERIOD, _RESTING_WAIT = 40, 1 / 60, 0.5
 
 
 class Viewer:
@@ -36,11 +38,13 @@ class Viewer:
     def __init__(self, scene: Scene, name: str = DEFAULT, fog: Fog | None = None, size: Size = SIZE) -> None:
         checks.integer("the window's longer side", max(size), 1, MAX_SIDE)
         self.controls = Controls(name, scene, fog or scene.fog, scene.viewpoint)
-        self._shown: tuple[object, float] = None, 0.0  # what was last drawn, and since when
+        self.pace = Pace()
+        self._busy = 0.0  # seconds that the last frame took, with its swap
         with ExitStack() as cleanup:
             self.window = Window(size, self._key, self.drop, cleanup)
             self.renderer = cleanup.enter_context(Renderer(ctx=self.window.ctx, tunable=True))
             self.stage, self._painter = Stage(self.window.ctx, self.renderer), Painter(self.window.ctx)
+            self._traveller = Traveller(self.renderer)
             cleanup.callback(implot.destroy_context, implot.create_context())
             self._code_font = theme.apply()
             self._cleanup = cleanup.pop_all()
@@ -59,7 +63,9 @@ class Viewer:
 
     def run(self, until: Callable[[], bool] = lambda: False) -> None:
         while not (self.window.closing or until()):
-            self.step(_LIVELY_WAIT if self.window.quiet_frames < _LIVELY_FRAMES else _RESTING_WAIT)
+            is_settling = self.window.visible and not self.pace.quality.still
+            is_lively = is_settling or self.window.quiet_frames < _LIVELY_FRAMES
+            self.step(max(_LIVELY_PERIOD - self._busy, 0) if is_lively else _RESTING_WAIT)
 
     def step(self, wait: float = 0) -> None:
         """One turn of the loop, which waits this many seconds at most for an event."""
@@ -68,8 +74,10 @@ class Viewer:
         except UnicodeDecodeError:  # from glfw, as it reads the names of dropped files
             self._report("cannot open a dropped file whose name is not UTF-8.", is_error=True)
         if self.window.visible:
+            began = time.perf_counter()
             self.draw()
             self.window.swap()
+            self._busy = time.perf_counter() - began
         # A new box is laid out in one frame and seen in the next.
         if self.controls.opening and self.window.quiet_frames >= 2:
             self._open(self.controls.opening)
@@ -78,47 +86,47 @@ class Viewer:
         """Lays out the widgets, which take the input, and then draws the picture with them over it."""
         controls, pixels, scale = self.controls, self.picture_size, self.window.scale
         size = pixels[0] / scale, pixels[1] / scale
+        began = time.perf_counter()
         self.window.new_frame()
-        reading = None
-        if cursor := overlays.steer(controls, size):
+        if heading := steering.heading():
+            self._traveller.move(controls, heading, min(imgui.get_io().delta_time, _LONGEST_STEP))
+        cursor = steering.steer(controls, size)
+        top, reading = overlays.toolbar(controls, size), None
+        if cursor and not self.pace.is_moving:  # a reading takes more passes over the scene than a frame does
             reading = self.stage.probe(controls, pixels, (int(cursor[0] * scale), int(cursor[1] * scale)))
-            overlays.readout(controls, reading, size)
+            overlays.readout(controls, reading, size, top)
         panel.draw(controls, reading, *size)
-        overlays.toolbar(controls, size)
-        overlays.legend(controls, size)
+        overlays.legend(controls, size, top)
         if controls.code:
             code.draw(controls, size, self._code_font, self.window.copy)
         if controls.help:
-            overlays.help_(size)
-        overlays.message(controls, size)
+            overlays.help_(controls, size)
+        overlays.message(controls, size, top)
 
         screen = self.window.ctx.screen
         screen.clear(*theme.PANEL)
-        self.stage.show(controls, pixels, screen, self._still(pixels))
+        quality = self.pace.begin((controls.scene, controls.viewpoint, controls.fog, pixels), began)
+        self.stage.show(controls, pixels, screen, quality)
         self._painter.paint()
+        self.window.ctx.finish()  # here, since the swap also waits for the monitor
+        self.pace.end(time.perf_counter() - began)
 
     def drop(self, paths: list[str]) -> None:
         """Opens the first of the files dropped on the window."""
         if paths:
             self.controls.ask_to_open(paths[0])
 
-    def _still(self, size: Size) -> bool:
-        controls, now = self.controls, time.monotonic()
-        if self._shown[0] != (content := (controls.scene, controls.viewpoint, controls.fog, size)):
-            self._shown = content, now
-        return now - self._shown[1] > _SETTLING
-
     def _key(self, key: str) -> None:
         controls = self.controls
-        if switch := {"w": "wireframe", "c": "code", "?": "help"}.get(key):
+        if switch := {"t": "wireframe", "c": "code", "?": "help"}.get(key):
             setattr(controls, switch, not getattr(controls, switch))
-        elif key == "r":
-            controls.viewpoint = controls.scene.viewpoint
         elif action := {
             "m": controls.next_mode,
             "h": controls.next_hint,
             "v": controls.next_view,
-            "s": self._save,
+            "f": controls.next_gait,
+            "r": controls.go_home,
+            "p": self._save,
         }.get(key):
             action()
 
@@ -155,9 +163,10 @@ class Viewer:
 def frame_times(frames: int = 120, scene: str = DEFAULT, size: Size = SIZE) -> list[float]:
     """Seconds that each turn of the real loop takes while the camera makes one orbit. Needs a display.
 
-    Every frame draws the scene anew, with the panel, and is swapped with no wait for the monitor.
+    Every frame draws the scene anew, at the resolution that the window chooses for movement. It has the
+    panel, and is swapped with no wait for the monitor.
     """
-    warm_up, times = 5, []
+    warm_up, times = 15, []  # shaders compile, and the resolution settles
     with Viewer(load(scene), scene, size=size) as viewer:
         viewer.window.set_vsync(False)
         for _ in range(warm_up + frames):

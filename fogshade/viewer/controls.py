@@ -13,7 +13,10 @@ T = TypeVar("T")
 
 VIEWS = ("result", "compare", "difference", "factor")
 MODE_ORDER: tuple[Mode, ...] = ("linear", "exp", "exp2", "smoothstep", "off")
+GAITS = ("orbit", "fly", "walk")
 MAX_GAIN = 1000
+_SECONDS_ACROSS = {"fly": 3, "walk": 8}  # to go as far as the scene's own camera looks
+_MAX_HASTE = 100
 
 
 @dataclass
@@ -29,6 +32,8 @@ class Controls:
     scene: Scene
     fog: Fog
     viewpoint: Viewpoint
+    gait: str = GAITS[0]
+    haste: float = 1.0  # times the speed that suits the scene
     view: str = VIEWS[0]
     wireframe: bool = False
     divider: float = 0.5  # the share of the compare view that FASTEST has
@@ -50,8 +55,16 @@ class Controls:
 
     def enter(self, name: str, scene: Scene) -> None:
         self.tuned[self.name] = self.fog
-        self.name, self.scene, self.viewpoint = name, scene, scene.viewpoint
+        self.name, self.scene = name, scene
+        self.go_home()
         self.fog, self.parked, self.gain = self.tuned.get(name, scene.fog), {}, None
+
+    def go_home(self) -> None:
+        self.viewpoint, self.gait, self.haste = self.scene.viewpoint, GAITS[0], 1.0
+
+    def hasten(self, factor: float) -> None:
+        self.haste = min(max(self.haste * factor, 1 / _MAX_HASTE), _MAX_HASTE)
+        self.say(f"Speed: {self.speed:.3g} a second", seconds=1)
 
     def change(self, part: str | None = None, /, **fields: Any) -> None:
         """Sets fields of the fog, or of its height or sun. A value that is refused changes nothing."""
@@ -76,6 +89,15 @@ class Controls:
 
     def next_view(self) -> None:
         self.view = _after(self.view, VIEWS)
+
+    def next_gait(self) -> None:
+        self.gait = _after(self.gait, GAITS)
+
+    @property
+    def speed(self) -> float:
+        """Of flying or walking, in scene units a second."""
+        home = self.scene.viewpoint
+        return self.haste * min(home.distance, home.radius) / _SECONDS_ACROSS[self.gait]
 
     @property
     def compares(self) -> bool:

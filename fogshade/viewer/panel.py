@@ -10,11 +10,12 @@ from ..declarations import Choice, Color, Direction, Field, Number, Part, Span
 from ..fog import FIELDS
 from ..scenes import NAMES
 from . import graph, widgets
-from .controls import MODE_ORDER, Controls
+from .controls import GAITS, MODE_ORDER, Controls
 from .stage import Reading
 
 WIDTH = 330.0
 _LABELS = 104.0  # where the widgets begin
+_BUTTON = 90.0  # the room for one at the end of a row
 
 _FIRST_OF_THE_ATMOSPHERE = "space"  # the fields before it are the old APIs'
 
@@ -22,6 +23,7 @@ _FIRST_OF_THE_ATMOSPHERE = "space"  # the fields before it are the old APIs'
 def draw(controls: Controls, reading: Reading | None, left: float, height: float) -> None:
     with widgets.box("panel", (left, 0), (WIDTH, height), flags=widgets.BARE):
         _scene(controls)
+        _camera(controls)
         if mode := widgets.segments(MODE_ORDER, controls.fog.mode, imgui.get_content_region_avail()[0]):
             controls.change(mode=mode)
         graph.draw(controls, reading)
@@ -33,7 +35,7 @@ def draw(controls: Controls, reading: Reading | None, left: float, height: float
 
 def _scene(controls: Controls) -> None:
     names = list(dict.fromkeys([*NAMES, *controls.tuned, controls.name]))
-    imgui.set_next_item_width(-82)
+    imgui.set_next_item_width(-_BUTTON)
     if name := widgets.menu(
         "scene", names, controls.name, [f"{Path(n).name}##{n}" for n in map(widgets.printable, names)]
     ):
@@ -42,6 +44,15 @@ def _scene(controls: Controls) -> None:
     imgui.same_line()
     if imgui.button("reset fog", (-1, 0)):
         controls.fog = controls.scene.fog
+
+
+def _camera(controls: Controls) -> None:
+    width = imgui.get_content_region_avail()[0] - _BUTTON
+    controls.gait = widgets.segments(GAITS, controls.gait, width) or controls.gait
+    widgets.note("Fly or walk with w, a, s and d, and drag to look around. The wheel sets the speed.")
+    imgui.same_line()
+    if imgui.button("reset view", (-1, 0)):
+        controls.go_home()
 
 
 def _fields(controls: Controls) -> None:

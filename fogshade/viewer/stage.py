@@ -1,5 +1,6 @@
 """The picture in the window. The renderer draws layers, and each is kept until what it shows has changed."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -16,6 +17,7 @@ from ..gpu.renderer import Renderer
 from ..options import Output
 from ..scenes.scene import SAMPLES, Scene
 from .controls import MAX_GAIN, Controls
+from .pace import SHARP, Quality
 from .painter import program
 
 _BLACK, _WHITE = Fog("off", cue_color=(0, 0, 0)), Fog("off", cue_color=(1, 1, 1))
@@ -32,7 +34,7 @@ class Reading:
 class _Layer:
     def __init__(self, ctx: moderngl.Context, size: Size, is_map: bool, samples: int) -> None:
         self.texture = ctx.texture(size, 1 if is_map else 4, dtype="f4" if is_map else "f1")
-        self.texture.filter = moderngl.NEAREST, moderngl.NEAREST
+        self.texture.repeat_x = self.texture.repeat_y = False
         depth = ctx.depth_renderbuffer(size, samples)
         color: Any = ctx.renderbuffer(size, samples=samples) if samples else self.texture
         self.drawn = ctx.framebuffer(color, depth)
@@ -54,12 +56,15 @@ class Stage:
         self._palette = ctx.texture((256, 1), 3)
         self._probed: tuple[Any, Any] = None, None
 
-    def show(self, controls: Controls, size: Size, target: moderngl.Framebuffer, still: bool = True) -> None:
-        """Fills the lower left `size` of `target`. A software driver antialiases only a `still` picture."""
+    def show(
+        self, controls: Controls, size: Size, target: moderngl.Framebuffer, quality: Quality = SHARP
+    ) -> None:
+        """Fills the lower left `size` of `target`. A software driver antialiases only a still picture."""
         scene, fogs = controls.scene, controls.fogs
-        samples = min(SAMPLES, self._renderer.max_samples) if still or not self._software else 0
+        is_smooth = quality.still or (quality.scale == 1 and not self._software)
+        samples = min(SAMPLES, self._renderer.max_samples) if is_smooth else 0
         options = scene.options("factor" if controls.view in ("difference", "factor") else "color")
-        kind, seen = options["output"], (scene, controls.viewpoint, size)
+        kind, seen = options["output"], (scene, controls.viewpoint, size, quality.scale)
         layers = [self._layer(slot, *seen, samples, fog, options) for slot, fog in enumerate(fogs)]
         if controls.view == "difference":
             controls.gain = controls.gain or _fitting_gain(*layers)
@@ -69,9 +74,7 @@ class Stage:
                 self._palette.write(scene.palette(controls.fog))
             self._cover(target, kind, size, layers[-1], self._palette)
             if controls.view == "compare":
-                self._cover(
-                    target, kind, (round(size[0] * controls.divider), size[1]), layers[0], self._palette
-                )
+                self._cover(target, kind, size, layers[0], self._palette, share=controls.divider)
         if controls.wireframe:
             self._cover(target, "wires", size, self._layer(2, *seen, samples, None, {"output": "color"}))
 
@@ -101,20 +104,31 @@ class Stage:
         return self._probed[1]
 
     def _layer(
-        self, slot: int, scene: Scene, viewpoint: Any, size: Size, samples: int, fog: Fog | None, options: Any
+        self,
+        slot: int,
+        scene: Scene,
+        viewpoint: Any,
+        size: Size,
+        scale: float,
+        samples: int,
+        fog: Fog | None,
+        options: Any,
     ) -> moderngl.Texture:
         """The scene in `fog`, or with None its edges."""
         is_map = options["output"] != "color"
-        form = size, is_map, 0 if is_map else samples
+        drawn = math.ceil(size[0] * scale), math.ceil(size[1] * scale)
+        form = drawn, is_map, 0 if is_map else samples
         # A layer is never the oldest while a frame still needs it, unless the budget is spent.
-        used = 8 * size[0] * size[1] * (1 + form[2])
+        used = 8 * drawn[0] * drawn[1] * (1 + form[2])
         layer = self._layers.get((slot, *form), min(used, 1 << 28), partial(_Layer, self._ctx, *form))
-        if layer.content != (content := (scene, viewpoint, fog, options)):
+        if layer.content != (content := (scene, viewpoint, size, fog, options)):
             layer.drawn.use()
+            # An index between two others may be any colour.
+            is_stretched = scale < 1 and options["output"] != "index"
+            layer.texture.filter = (moderngl.LINEAR if is_stretched else moderngl.NEAREST,) * 2
+            camera = replace(viewpoint.camera(size), size=drawn)
             # Shaders for several samples serve one as well, so that starting a drag compiles nothing.
-            draw: Any = partial(
-                self._renderer.draw, scene.meshes, viewpoint.camera(size), samples=SAMPLES, **options
-            )
+            draw: Any = partial(self._renderer.draw, scene.meshes, camera, samples=SAMPLES, **options)
             if fog:
                 draw(fog, clear=True)
             else:
@@ -139,7 +153,9 @@ class Stage:
         size: Size,
         *textures: moderngl.Texture,
         gain: float = 1,
+        share: float = 1,
     ) -> None:
+        """Stretches a layer over `size`, and draws this `share` of it from the left."""
         if kind not in self._screens:
             shown = program(
                 self._ctx, "passes/screen.vert", "viewer/show.frag", f"#define SHOW_{kind.upper()}"
@@ -153,8 +169,10 @@ class Stage:
             texture.use(unit)
         target.use()
         target.viewport = 0, 0, *size
+        target.scissor = 0, 0, round(size[0] * share), size[1]
         self._ctx.enable_only(moderngl.BLEND if kind == "wires" else moderngl.NOTHING)
         screen.render(moderngl.TRIANGLES, 3)
+        target.scissor = None  # type: ignore[assignment]
 
 
 def _fitting_gain(*factors: moderngl.Texture) -> float:

@@ -73,6 +73,11 @@ def slider(name: str, value: float, low: float, high: float, logarithmic: bool =
     return tidy(value) if changed else None
 
 
+def is_dragged() -> bool:
+    """Whether the last widget is held. The move that brought the mouse to it is no part of the drag."""
+    return imgui.is_item_active() and not imgui.is_item_activated()
+
+
 def tidy(value: float) -> float:
     """ImGui works in float32, which would print 0.3 as 0.30000001."""
     return float(f"{value:.7g}")

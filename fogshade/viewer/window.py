@@ -18,11 +18,20 @@ from ..signals import deferred
 TITLE = "fogshade"
 _INSTEAD = "`fogshade render -o fog.png` draws the same picture with no window."
 
-# What it takes to edit a number. Shortcuts go by character, so that they follow the keyboard's layout.
-_KEYS = {
-    getattr(glfw, f"KEY_{name.removesuffix('_ARROW')}"): imgui.Key[f"KEY_{name}"]
-    for name in "LEFT_ARROW RIGHT_ARROW HOME END TAB DELETE BACKSPACE ENTER ESCAPE A C V X Z".split()  # noqa: SIM905
-} | {glfw.KEY_KP_ENTER: imgui.Key.KEY_KEYPAD_ENTER}
+# glfw names a key by its place on a US keyboard, so these keep their shape in every layout.
+_MOVING = "W A S D Q E LEFT_ARROW RIGHT_ARROW UP_ARROW DOWN_ARROW"
+_EDITING = "HOME END TAB DELETE BACKSPACE ENTER ESCAPE C V X Z"
+
+
+def _imgui_keys(names: str) -> dict[int, imgui.Key]:
+    return {
+        getattr(glfw, f"KEY_{name.removesuffix('_ARROW')}"): imgui.Key[f"KEY_{name}"]
+        for name in names.split()
+    }
+
+
+_MOVING_KEYS = _imgui_keys(_MOVING)
+_KEYS = _MOVING_KEYS | _imgui_keys(_EDITING) | {glfw.KEY_KP_ENTER: imgui.Key.KEY_KEYPAD_ENTER}
 _MODIFIERS = {
     imgui.Key.MOD_CTRL: (glfw.KEY_LEFT_CONTROL, glfw.KEY_RIGHT_CONTROL),
     imgui.Key.MOD_SHIFT: (glfw.KEY_LEFT_SHIFT, glfw.KEY_RIGHT_SHIFT),
@@ -41,7 +50,10 @@ class _Loader:
 
 
 class Window:
-    """Lives until `cleanup` closes. `on_key` gets each character typed outside a text field."""
+    """Lives until `cleanup` closes.
+
+    `on_key` gets each character typed outside a text field, unless its key is one that moves the camera.
+    """
 
     def __init__(
         self,
@@ -59,6 +71,7 @@ class Window:
         self._on_key, self._clock = on_key, time.monotonic()
         self._cursors: Any = {imgui.MouseCursor.RESIZE_EW: glfw.create_standard_cursor(glfw.HRESIZE_CURSOR)}
         self._cursor = imgui.MouseCursor.ARROW
+        self._last_key = glfw.KEY_UNKNOWN
         self.quiet_frames = 0  # since the last event
         self._listen(glfw.set_key_callback, self._key)
         self._listen(glfw.set_char_callback, self._character)
@@ -122,6 +135,7 @@ class Window:
         register(self._handle, heard)
 
     def _key(self, key: int, _scancode: int, action: int, _mods: int) -> None:
+        self._last_key = key
         if (key, action) == (glfw.KEY_ESCAPE, glfw.PRESS) and not self._io.want_text_input:
             glfw.set_window_should_close(self._handle, True)
         for modifier, keys in _MODIFIERS.items():
@@ -132,7 +146,7 @@ class Window:
     def _character(self, code: int) -> None:
         if self._io.want_text_input:
             self._io.add_input_character(code)
-        else:
+        elif self._last_key not in _MOVING_KEYS:
             self._on_key(chr(code).lower())
 
     def _moved(self, x: float, y: float) -> None:

@@ -118,6 +118,13 @@ class User:
     def click(self, label):
         self.drag(self.place(label))
 
+    def hold(self, key, until):
+        self.desk.do("keydown", key)
+        try:
+            self.until(until)
+        finally:
+            self.do("keyup", key)
+
     def picture(self):
         return self.viewer.stage.picture(self.controls, self.viewer.picture_size).astype(int)
 
@@ -138,7 +145,8 @@ def opened(desk, monkeypatch):
         monkeypatch.setattr(imgui, kind, noting(getattr(imgui, kind)))
     with ExitStack() as stack:
 
-        def open_(name="floor", fog=None, size=(830, 720)):
-            return User(desk, stack.enter_context(Viewer(scenes.load(name), name, fog, size)), widgets)
+        def open_(name="floor", fog=None, size=(830, 720), scene=None):
+            viewer = stack.enter_context(Viewer(scene or scenes.load(name), name, fog, size))
+            return User(desk, viewer, widgets)
 
         yield open_

@@ -27,7 +27,7 @@ def running(desk, *flags):
 def test_keys_work_and_only_the_fog_is_printed(desk, tmp_path):
     (tmp_path / "fogshade-001.png").write_bytes(b"old")
     with running(desk, "--density", "0.002") as demo:
-        desk.do("key", "m", "h", "s", "s", "question", "Escape")
+        desk.do("key", "m", "h", "p", "p", "question", "Escape")
         out, err = demo.communicate(timeout=120)
     assert demo.returncode == 0, err
     assert Fog.from_json(out) == replace(scenes.load().fog, mode="exp2", density=0.002, hint="fastest")
@@ -38,7 +38,7 @@ def test_keys_work_and_only_the_fog_is_printed(desk, tmp_path):
 
 def test_being_terminated_still_prints_the_fog(desk, tmp_path):
     with running(desk, "five-spheres", "--size", "500x300") as demo:
-        desk.do("key", "s")
+        desk.do("key", "p")
         desk.until((tmp_path / "fogshade-001.png").exists)  # so its loop has begun
         demo.terminate()
         out, err = demo.communicate(timeout=120)

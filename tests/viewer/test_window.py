@@ -7,17 +7,19 @@ import glfw
 import moderngl
 import numpy as np
 import pytest
+from slimgui import imgui
 
 from fogshade import Fog, Height, Renderer, Sun, export, read_image, reference
 from fogshade.declarations import leaves
 from fogshade.fog import FIELDS
-from fogshade.viewer import frame_times
+from fogshade.viewer import frame_times, graph
 from fogshade.viewer.code import CODE_TARGETS
+from fogshade.viewer.overlays import HELP
 
 EVERYTHING = Fog.exp(
     0.03, end=70, height=Height(0.1), sun=Sun((0, 0.2, -1), (0.3, 0.2, 0.1)), cue_color=(1, 1, 1)
 )
-BELOW_TOOLBAR = np.s_[160:]
+BELOW_TOOLBAR = 160
 
 
 def headless(renderer, user, fog=None, **options):
@@ -33,10 +35,9 @@ def assert_alike(shown, expected):
 
 
 def assert_screen_shows_the_picture(user):
-    expected = user.picture()[BELOW_TOOLBAR]
-    user.until(
-        lambda: np.array_equal(user.desk.screen()[160 : 160 + len(expected), : expected.shape[1]], expected)
-    )
+    top, picture = round(BELOW_TOOLBAR * user.viewer.window.scale), user.picture()
+    height, width, _ = picture.shape
+    user.until(lambda: np.array_equal(user.desk.screen()[top:height, :width], picture[top:]))
 
 
 @pytest.mark.parametrize("name, fog", [("floor", None), ("five-spheres", EVERYTHING), ("index-fog", None)])
@@ -159,7 +160,7 @@ def test_the_wireframe_marks_edges_and_nothing_else(opened):
 @pytest.mark.parametrize("kind", ["planar", "radial", "signed"])
 def test_the_readout_gives_the_distance_and_factor_under_the_cursor(opened, monkeypatch, kind):
     user, readings = opened(fog=Fog.exp(0.03, distance=kind)), []
-    monkeypatch.setattr("fogshade.viewer.overlays.readout", lambda _, reading, __: readings.append(reading))
+    monkeypatch.setattr("fogshade.viewer.overlays.readout", lambda _, reading, *__: readings.append(reading))
     user.move(100, 600)
     camera = user.controls.viewpoint.camera((500, 720))
     ray = np.array([100.5 / 250 - 1, 1 - 600.5 / 360, -1]) / (*np.diag(camera.projection)[:2], 1)
@@ -250,8 +251,39 @@ def test_a_screenshot_that_cannot_be_saved_is_a_message(opened, tmp_path, monkey
     monkeypatch.chdir(gone)
     gone.rmdir()
     user.move(20, 100)
-    user.do("key", "s")
+    user.do("key", "p")
     user.until(lambda: "cannot write" in user.controls.message.text)
+
+
+@pytest.mark.parametrize("size", [(830, 720), (640, 400), (400, 300)])
+def test_every_line_of_the_help_is_in_sight(opened, monkeypatch, size):
+    user, lines, write = opened(size=size), {}, imgui.text_wrapped
+
+    def noting(text):
+        write(text)
+        lines[text] = imgui.is_item_visible(), imgui.get_item_rect_min(), imgui.get_item_rect_max()
+
+    monkeypatch.setattr(imgui, "text_wrapped", noting)
+    user.move(20, 280)
+    user.do("key", "question")
+    assert set(lines) == set(HELP.values())
+    for text, (is_visible, corner, far_corner) in lines.items():
+        assert is_visible and min(corner) > 0 and np.less(far_corner, size).all(), text
+    user.click("close")
+    assert not user.controls.help
+
+
+@pytest.mark.parametrize("density", [3e-9, 7e-5, 0.002, 0.3, 1, 450, 2e7])
+def test_the_plots_axis_shows_the_whole_curve_with_few_short_labels(density):
+    marks = graph.ticks(Fog.exp(density), 0, scene_size=10)
+    assert marks[0] == 0 and 1e-4 < np.exp(-density * marks[-1]) <= 0.01
+    labels = [graph.label(mark) for mark in marks]
+    assert 3 <= len(labels) <= 5 and max(map(len, labels)) <= 6
+    assert [float(text.replace("k", "e3").replace("M", "e6")) for text in labels] == pytest.approx(marks)
+
+
+def test_high_above_the_mist_the_plots_axis_ends_with_the_scene():
+    assert graph.ticks(Fog.exp(0.1, height=Height(1)), 30, scene_size=400)[-1] == 400
 
 
 def test_it_follows_resizing_and_rests_while_minimised(opened, desk, monkeypatch):
