@@ -88,9 +88,11 @@ class Viewer:
         size = pixels[0] / scale, pixels[1] / scale
         began = time.perf_counter()
         self.window.new_frame()
+        seconds = min(imgui.get_io().delta_time, _LONGEST_STEP)
+        controls.drift(seconds)
         if heading := steering.heading():
-            self._traveller.move(controls, heading, min(imgui.get_io().delta_time, _LONGEST_STEP))
-        cursor = steering.steer(controls, size)
+            self._traveller.move(controls, heading, seconds)
+        cursor = steering.steer(controls, size, pixels)
         top, reading = overlays.toolbar(controls, size), None
         if cursor and not self.pace.is_moving:  # a reading takes more passes over the scene than a frame does
             reading = self.stage.probe(controls, pixels, (int(cursor[0] * scale), int(cursor[1] * scale)))
@@ -118,7 +120,7 @@ class Viewer:
 
     def _key(self, key: str) -> None:
         controls = self.controls
-        if switch := {"t": "wireframe", "c": "code", "?": "help"}.get(key):
+        if switch := {"t": "wireframe", "o": "outlines", "c": "code", "?": "help"}.get(key):
             setattr(controls, switch, not getattr(controls, switch))
         elif action := {
             "m": controls.next_mode,
@@ -135,7 +137,7 @@ class Viewer:
         controls.opening, self.window.quiet_frames = None, 0
         try:
             if name.lower().endswith((".json", ".fog")):
-                controls.fog = Fog.from_json(read_bytes(name, MAX_JSON_SIZE))
+                controls.fog, controls.chosen = Fog.from_json(read_bytes(name, MAX_JSON_SIZE)), None
             else:
                 scene = load(name)
                 scene.render(self.renderer, scene.camera((1, 1)))  # the device may refuse what the file holds

@@ -10,7 +10,6 @@ from ..errors import FogError
 from ..exporting.commands import flag_value
 from ..exporting.targets import TARGETS, export
 from ..fog import Fog
-from ..scenes import Viewpoint
 from . import theme, widgets
 from .controls import Controls
 from .theme import MARGIN
@@ -19,29 +18,32 @@ from .widgets import Point, box
 CODE_TARGETS = (*(target for target in TARGETS if target != "vectors"), "command")
 
 
-def command(name: str, viewpoint: Viewpoint, flags: tuple[str, ...] = ()) -> str:
+def command(controls: Controls) -> str:
     """The command that draws this view with no window, once the fog is in fog.json."""
-    words = ["fogshade", "render", name, *flags, "-o", "fog.png", "--fog", "fog.json"]
+    viewpoint = controls.viewpoint
+    words = ["fogshade", "render", controls.name, "-o", "fog.png", "--fog", "fog.json"]
     for field in ("eye", "target", "span" if viewpoint.span else "fov", "near", "far"):
         if (value := getattr(viewpoint, field)) is not None:
             words += [f"--{field}", flag_value(value)]
+    if controls.dither:
+        words.append("--dither")
     return widgets.printable(shlex.join(words))
 
 
 @lru_cache(maxsize=1)
-def _source(fog: Fog, target: str) -> tuple[str, bool]:
+def _source(fog: Fog, target: str, dither: bool) -> tuple[str, bool]:
     """The text, and whether it is code rather than the reason why there is none."""
     try:
-        return export(fog, target), True
+        return export(fog, target, dither=dither and "dither" in TARGETS[target].options), True
     except FogError as error:
         return str(error), False
 
 
 def draw(controls: Controls, size: Point, font: imgui.Font, copy: Callable[[str], None]) -> None:
     if controls.target == "command":
-        text, is_code = command(controls.name, controls.viewpoint, controls.scene.flags), True
+        text, is_code = command(controls), True
     else:
-        text, is_code = _source(controls.fog, controls.target)
+        text, is_code = _source(controls.fog, controls.target, controls.dither)
     lines = text.splitlines()
     # As tall as the text, but leaving over half of the picture in sight.
     shape = min(size[0] - 2 * MARGIN, 700), min(0.46 * size[1], 62 + len(lines) * (theme.CODE_SIZE + 1))

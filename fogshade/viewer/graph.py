@@ -3,25 +3,30 @@
 import math
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from slimgui import imgui, implot
 
 from .. import plots
-from ..fog import Fog
-from . import theme
-from .controls import MODE_ORDER, Controls
+from ..fog import Fog, Mode
+from . import theme, widgets
+from .controls import Controls
+from .editors import with_stop
 from .stage import Reading
 
 _HEIGHT = 136
 _MOST_STEPS = 4  # between the labels of the distance axis
 _ROOM = 1.09  # the axis runs on past its last label, so that the label is whole
+_OTHERS: tuple[Mode, ...] = ("linear", "exp", "exp2")  # drawn faintly, for comparison
+_CHANNELS = (1, 0.35, 0.3, 1), (0.35, 0.85, 0.4, 1), (0.45, 0.5, 1, 1)
 _FORMULAS = {
     "off": "f = 1",
     "linear": "f = (end - d) / (end - start)",
     "exp": "f = exp(-density * d)",
     "exp2": "f = exp(-(density * d)^2)",
-    "smoothstep": "f = the linear ramp, eased at both ends",
+    "table": "f = lines between the points",
+    "smoothstep": "f = the linear ramp, eased",
 }
 
 
@@ -30,9 +35,8 @@ def _curves(
     fog: Fog, first: float, last: float, eye_height: float
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     distances = np.linspace(first, first + _ROOM * (last - first), 161)
-    return distances, {
-        mode: plots.curve(replace(fog, mode=mode), distances, eye_height) for mode in MODE_ORDER
-    }
+    modes = {*_OTHERS, fog.mode}
+    return distances, {mode: plots.curve(replace(fog, mode=mode), distances, eye_height) for mode in modes}
 
 
 def ticks(fog: Fog, eye_height: float, scene_size: float) -> np.ndarray:
@@ -60,27 +64,52 @@ def label(distance: float) -> str:
 
 def draw(controls: Controls, reading: Reading | None) -> None:
     """The fog's curve, with the other modes' behind it, and a dot for what is under the cursor."""
-    fog = controls.fog
+    fog = controls.air
     eye_height = controls.viewpoint.eye[1] if fog.height else 0.0
-    marks = ticks(fog, eye_height, 2 * controls.scene.viewpoint.radius)
-    first, last = marks[0], marks[-1]
-    distances, curves = _curves(fog, first, last, eye_height)
-    if implot.begin_plot(
-        "##factor", (-1, _HEIGHT), implot.PlotFlags.CANVAS_ONLY | implot.PlotFlags.NO_INPUTS
-    ):
-        implot.setup_axes_limits(first, first + _ROOM * (last - first), -0.03, 1.03, implot.Cond.ALWAYS)
+    marks, controls.held_axis = controls.held_axis, None
+    if marks is None:
+        marks = ticks(fog, eye_height, 2 * controls.scene.viewpoint.radius)
+    distances, curves = _curves(fog, marks[0], marks[-1], eye_height)
+    if implot.begin_plot("##factor", (-1, _HEIGHT), implot.PlotFlags.CANVAS_ONLY):
+        implot.setup_axes_limits(distances[0], distances[-1], -0.05, 1.05, implot.Cond.ALWAYS)
         implot.setup_axis_ticks(implot.Axis.X1, marks, [label(mark) for mark in marks])
-        for mode in MODE_ORDER[:3]:
-            implot.plot_line(
-                mode, distances, curves[mode], implot.PlotSpec(line_color=(*theme.FAINT[:3], 0.4))
-            )
-        own = implot.PlotSpec(line_color=theme.ACCENT, line_weight=2.5)
-        implot.plot_line("f", distances, curves[fog.mode], own)
+        for mode in _OTHERS:
+            _line(distances, curves[mode], (*theme.FAINT[:3], 0.4))
+        if fog.extinction != Fog.extinction:
+            for power, color in zip(fog.extinction, _CHANNELS, strict=True):
+                _line(distances, curves[fog.mode] ** power, color)
+        _line(distances, curves[fog.mode], theme.ACCENT, weight=2.5)
+        # Under height fog the table's distances are not the ray's.
+        if fog.mode == "table" and not fog.height and _drag_points(controls):
+            controls.held_axis = marks  # or it would run away from the last point
         if reading and math.isfinite(reading.distance):
             dot = implot.PlotSpec(line_color=theme.WARM, fill_color=theme.WARM, marker=implot.Marker.CIRCLE)
             factors = np.array(reading.factors)
             implot.plot_scatter("cursor", np.full_like(factors, reading.distance), factors, dot)
         implot.end_plot()
-    imgui.text_disabled(
-        _FORMULAS[fog.mode] + (", on a level ray" if fog.height and fog.mode != "off" else "")
-    )
+    imgui.text_disabled(_FORMULAS[fog.mode] + _remark(controls.fog))
+    widgets.note("The curve leaves out patches and volumes. For height fog it follows a level ray.")
+
+
+def _remark(fog: Fog) -> str:
+    if fog.mode == "off":
+        return ""
+    if fog.patches or fog.volumes:
+        return ", in even air"
+    return ", on a level ray" if fog.height else ""
+
+
+def _line(distances: np.ndarray, factors: np.ndarray, color: Any, weight: float = 1) -> None:
+    implot.plot_line("##curve", distances, factors, implot.PlotSpec(line_color=color, line_weight=weight))
+
+
+def _drag_points(controls: Controls) -> bool:
+    """Shows the table's points. Returns whether one is held."""
+    table, offset, is_any_held = controls.fog.table or (), controls.fog.offset, False
+    for number, (distance, f) in enumerate(table):
+        point, is_held = np.array([distance + offset, f]), np.array(False)
+        if implot.drag_point(number, point, theme.TEXT, out_held=is_held):
+            distance, f = float(f"{point[0] - offset:.3g}"), round(point[1].clip(0, 1), 3)
+            controls.put(("table",), with_stop(table, number, distance, f))
+        is_any_held |= bool(is_held)
+    return is_any_held

@@ -25,6 +25,8 @@ HELP = {
     "h": "fastest or nicest",
     "v": "next view",
     "t": "wireframe: the triangles",
+    "o": "outlines of volumes and lamps",
+    "Delete": "remove the chosen one",
     "c": "code",
     "p": "save the picture",
     "?": "this help",
@@ -37,8 +39,9 @@ _SMALLEST_TEXT = 0.7
 
 def toolbar(controls: Controls, size: Point) -> float:
     """Returns where the free part of the picture begins, under as many rows as the buttons need."""
+    outlines = ["outlines"] if controls.has_outlines else []
     with box("toolbar", (MARGIN, MARGIN), flags=imgui.WindowFlags.NO_SCROLLBAR):
-        for number, name in enumerate((*VIEWS, "wireframe", "code", "help")):
+        for number, name in enumerate((*VIEWS, "wireframe", *outlines, "code", "help")):
             gap = 14 if number == len(VIEWS) else 2
             width = imgui.calc_text_size(name)[0] + 16
             if number and imgui.get_item_rect_max()[0] + gap + width < size[0] - 2 * MARGIN:
@@ -79,7 +82,7 @@ def legend(controls: Controls, size: Point, top: float) -> None:
 def readout(controls: Controls, reading: Reading, size: Point, top: float) -> None:
     # In a corner that the code leaves free, and below the toolbar if there is no room beside it.
     with box(
-        "readout", (size[0] - MARGIN, MARGIN if size[0] > 800 else top + 40), pivot=(1, 0), flags=PASSIVE
+        "readout", (size[0] - MARGIN, MARGIN if size[0] > 880 else top + 40), pivot=(1, 0), flags=PASSIVE
     ):
         names = [f"f {fog.hint}" if controls.compares else "f" for fog in controls.fogs]
         distance = f"{reading.distance:.5g}" if math.isfinite(reading.distance) else "infinite"

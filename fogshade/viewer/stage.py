@@ -64,6 +64,8 @@ class Stage:
         is_smooth = quality.still or (quality.scale == 1 and not self._software)
         samples = min(SAMPLES, self._renderer.max_samples) if is_smooth else 0
         options = scene.options("factor" if controls.view in ("difference", "factor") else "color")
+        if options["output"] == "color":
+            options["dither"] = controls.dither
         kind, seen = options["output"], (scene, controls.viewpoint, size, quality.scale)
         layers = [self._layer(slot, *seen, samples, fog, options) for slot, fog in enumerate(fogs)]
         if controls.view == "difference":

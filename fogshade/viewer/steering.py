@@ -4,8 +4,9 @@ import math
 
 from slimgui import imgui
 
+from ..camera import Size
 from ..checks import Vec3
-from . import theme, widgets
+from . import handles, theme, widgets
 from .controls import Controls
 from .widgets import Point, box
 
@@ -36,12 +37,14 @@ def _is_held(keys: tuple[str, ...]) -> bool:
     return any(imgui.is_key_down(imgui.Key[f"KEY_{name}"]) for name in keys)
 
 
-def steer(controls: Controls, size: Point) -> Point | None:
-    """Lets the mouse move the camera and the divider. Returns where it rests on the picture, if it does."""
+def steer(controls: Controls, size: Point, pixels: Size) -> Point | None:
+    """Lets the mouse move the camera and the handles. Returns where it rests on the picture, if it does."""
     io, buttons = imgui.get_io(), imgui.ButtonFlags
     unscrolled = imgui.WindowFlags.NO_SCROLLBAR | imgui.WindowFlags.NO_SCROLL_WITH_MOUSE
     with box("picture", (0, 0), size, flags=widgets.BARE | unscrolled):
         imgui.get_window_draw_list().push_clip_rect((0, 0), size)
+        if controls.outlines and controls.has_outlines:
+            handles.draw(controls, controls.viewpoint.camera(pixels), size)
         if controls.view == "compare":
             _divider(controls, size)
         imgui.get_window_draw_list().pop_clip_rect()
@@ -49,6 +52,8 @@ def steer(controls: Controls, size: Point) -> Point | None:
         any_button = buttons.MOUSE_BUTTON_LEFT | buttons.MOUSE_BUTTON_RIGHT | buttons.MOUSE_BUTTON_MIDDLE
         imgui.invisible_button("camera", size, any_button)
         held, hovered = widgets.is_dragged(), imgui.is_item_hovered()
+    if imgui.is_key_pressed(imgui.Key.KEY_DELETE, repeat=False) and not io.want_text_input:
+        controls.remove_chosen()
     if held and any(io.mouse_delta):
         _drag(controls, size, *io.mouse_delta)
     if hovered and io.mouse_wheel:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from slimgui import imgui
 
@@ -71,6 +72,23 @@ def slider(name: str, value: float, low: float, high: float, logarithmic: bool =
     flags = imgui.SliderFlags.LOGARITHMIC if logarithmic else imgui.SliderFlags.NONE
     changed, value = imgui.slider_float(f"##{name}", value, low, high, f"%.{digits}f", flags)
     return tidy(value) if changed else None
+
+
+def dragged(name: str, values: Sequence[float], speed: float, low: float = -math.inf) -> Any:
+    """Numbers side by side, with no upper end. Each changes by `speed` for a unit that the mouse moves."""
+    gap, edited = 2, list(values)
+    width = (imgui.calc_item_width() + gap) / len(values) - gap
+    digits = max(0, -math.floor(math.log10(speed)))
+    imgui.begin_group()
+    for number, value in enumerate(values):
+        if number:
+            imgui.same_line(spacing=gap)
+        imgui.set_next_item_width(width)
+        changed, value = imgui.drag_float(f"##{name}" + "'" * number, value, speed, format=f"%.{digits}f")
+        if changed:
+            edited[number] = max(tidy(value), low)
+    imgui.end_group()
+    return tuple(edited) if edited != list(values) else None
 
 
 def is_dragged() -> bool:

@@ -15,6 +15,8 @@ from fogshade import scenes
 from fogshade.viewer import Viewer
 
 PATIENCE = 90  # seconds; only a failing test waits this long
+WIDGETS = ("button", "invisible_button", "checkbox", "combo", "input_text", "color_edit3")
+WIDGETS += ("slider_float", "drag_float", "drag_float2")
 
 
 @pytest.fixture(scope="module")
@@ -118,6 +120,13 @@ class User:
     def click(self, label):
         self.drag(self.place(label))
 
+    def enter(self, label, text, last_key="Return"):
+        self.do("keydown", "ctrl")
+        self.click(label)
+        self.do("keyup", "ctrl")
+        self.do("type", "--", text)
+        self.do("key", last_key)
+
     def hold(self, key, until):
         self.desk.do("keydown", key)
         try:
@@ -136,12 +145,12 @@ def opened(desk, monkeypatch):
     def noting(widget):
         def call(label, *args, **named):
             result = widget(label, *args, **named)
-            widgets[label.lstrip("#")] = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+            widgets[label.split("###")[-1].lstrip("#")] = imgui.get_item_rect_min(), imgui.get_item_rect_max()
             return result
 
         return call
 
-    for kind in ("button", "checkbox", "combo", "slider_float", "drag_float2", "color_edit3"):
+    for kind in WIDGETS:
         monkeypatch.setattr(imgui, kind, noting(getattr(imgui, kind)))
     with ExitStack() as stack:
 

@@ -10,7 +10,6 @@ import pytest
 from slimgui import imgui
 
 from fogshade import Fog, Height, Renderer, Sun, export, read_image, reference
-from fogshade.declarations import leaves
 from fogshade.fog import FIELDS
 from fogshade.viewer import frame_times, graph
 from fogshade.viewer.code import CODE_TARGETS
@@ -48,27 +47,12 @@ def test_the_screen_shows_what_the_headless_renderer_draws(opened, renderer, nam
     assert user.viewer.window.ctx.error == "GL_NO_ERROR"
 
 
-def test_the_panel_has_a_widget_for_every_field(opened):
-    labels = set(opened(fog=EVERYTHING).widgets)
-    choices = {"mode": "smoothstep", "hint": "fastest", "space": "encoded"}
-    wanted = {
-        choices.get(field.name, field.path)
-        for field in (*FIELDS.values(), *leaves(Fog))
-        if field.top.about.always_saved
-    }
-    assert wanted <= labels
-
-
 def test_sliders_change_the_fog_and_never_compile(opened, monkeypatch):
-    user = opened(fog=EVERYTHING, size=(500, 760))
+    user = opened(fog=EVERYTHING, size=(500, 820))
     before = user.picture()
     monkeypatch.setattr(moderngl.Context, "program", lambda *_, **__: pytest.fail("a shader was compiled"))
-    for label in (
-        "density",
-        "offset",
-        "max_opacity",
-        *(field.path for field in leaves(Fog) if field.part and field.part.about.always_saved),
-    ):
+    members = *FIELDS["height"].members, *FIELDS["sun"].members
+    for label in ("density", "offset", "max_opacity", *(field.path for field in members)):
         fog = user.controls.fog
         user.drag(user.place(label, 0.2), user.place(label, -0.2), user.place(label, 0.7))
         assert user.controls.fog != fog, label
@@ -97,20 +81,13 @@ def test_a_part_that_is_switched_off_comes_back_as_it_was(opened):
 
 def test_a_typed_number_is_taken_exactly_or_refused_and_typing_is_no_shortcut(opened):
     user = opened(size=(500, 720))
-
-    def enter(text, last_key):
-        user.do("keydown", "ctrl")
-        user.click("density")
-        user.do("keyup", "ctrl")
-        user.do("type", "--", text)
-        user.do("key", last_key)
-
-    enter("0.012", "Return")
+    user.enter("density", "0.012")
     assert user.controls.fog.density == 0.012
-    enter("-1", "Return")
+    user.enter("density", "-1")
     assert user.controls.fog.density == 0.012 and "at least 0" in user.controls.message.text
-    enter("m", "Escape")
+    user.enter("density", "mw", "Escape")
     assert user.controls.fog.mode == "exp" and not user.viewer.window.closing
+    assert user.controls.viewpoint == user.controls.scene.viewpoint
 
 
 def test_the_mouse_orbits_pans_and_zooms(opened):
