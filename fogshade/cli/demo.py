@@ -1,27 +1,57 @@
-"""`fogshade demo [SCENE]`."""
+"""`fogshade demo [SCENE]`, and `fogshade demo COLOR DEPTH`."""
 
 import argparse
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from ..errors import ContextError
+from ..datasets import Recipe
+from ..datasets.sources import find_sources
+from ..errors import ContextError, FogError
+from ..exporting.commands import flag, flag_value
+from ..files.images import SUFFIXES
+from ..fog import Fog
+from ..scenes import NAMES, Scene, Viewpoint
 from ..signals import deferred
-from .fog_flags import chosen_fog
+from .apply import HAZE, checked_paths, suitable_reach
+from .depth_flags import add_depth_flags, chosen_reader, holes_note
+from .fog_flags import add_fog_flags, chosen_fog
 from .scene_flags import add_scene_flags, chosen_scene
+
+if TYPE_CHECKING:
+    from ..viewer.app import Opener
+
+_SHARED = "scene", "size", "near", "far"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Press ? in the window for its keys. On exit it prints the fog's JSON, which --fog reads."
+    parser.conflict_handler = "resolve"
     add_scene_flags(parser)
+    add_depth_flags(parser)
+    parser.add_argument(
+        "depth_path",
+        type=Path,
+        nargs="?",
+        metavar="DEPTH",
+        help="its depth, if SCENE is a picture or a folder of them, as for apply",
+    )
+    add = parser.add_argument_group("for both").add_argument
+    for name in ("--near", "--far"):
+        add(name, type=float, metavar="D", help="of a scene's camera, or of a picture's --depth-buffer")
 
 
 def run(args: argparse.Namespace) -> int:
-    scene = chosen_scene(args)
-    fog = chosen_fog(args, scene.fog)
     try:
         from ..viewer.app import SIZE, Viewer
     except ImportError as error:  # glfw raises this when its library cannot be loaded
         raise ContextError(f"cannot open a window ({error}). `fogshade render` needs none.") from None
 
-    with Viewer(scene, args.scene, fog, args.size or SIZE) as viewer:
+    opener = _photo_opener(args) if _is_photo(args) else _scene_opener(args)
+    scene = opener(None)
+    with Viewer(scene, args.scene, chosen_fog(args, scene.fog), args.size or SIZE, opener) as viewer:
         try:
             # In the middle of a frame, the panel's library may swallow an interrupt, or crash on it.
             with deferred() as signals:
@@ -29,3 +59,64 @@ def run(args: argparse.Namespace) -> int:
         finally:  # even Ctrl-C does not lose what was tuned
             print(viewer.controls.fog.to_json(), flush=True)
     return 0
+
+
+def _is_photo(args: argparse.Namespace) -> bool:
+    path = Path(args.scene)
+    is_folder = args.scene not in NAMES and path.is_dir()
+    return bool(args.depth_path) or is_folder or path.suffix.lower() in SUFFIXES
+
+
+def _scene_opener(args: argparse.Namespace) -> "Opener":
+    _refuse(_given(args, add_depth_flags), "without a picture and its depth")
+
+    def open_(camera: int | None) -> Scene:
+        if camera is None:
+            return chosen_scene(args)
+        unplaced = {each.name: None for each in fields(Viewpoint)}  # without --eye and its like
+        return chosen_scene(argparse.Namespace(**vars(args) | unplaced | {"camera": str(camera)}))
+
+    return open_
+
+
+def _photo_opener(args: argparse.Namespace) -> "Opener":
+    from ..viewer.photo import Photo
+
+    _refuse(_given(args, add_scene_flags).keys() - _given(args, add_fog_flags), "on a picture")
+    paths = [path for path in (Path(args.scene), args.depth_path) if path]
+    (color, depth), reader = checked_paths(paths), chosen_reader(args)
+    if color.is_dir():
+        found = find_sources(color, depth, reader, None, args.sky)
+        photographs = [inputs for _, inputs in found.photographs]
+    else:
+        photographs = [reader.inputs(color, depth, args.sky)]
+    reach = suitable_reach(reader, photographs)
+    fog = Fog.from_visibility(reach, end=reach, color=HAZE)
+    words = [*map(str, paths), "-o", "fogged" if color.is_dir() else "fog.png"]
+    for name, value in _given(args, add_depth_flags).items():
+        words += [flag(name), str(value) if isinstance(value, Path | str) else flag_value(value)]
+
+    def open_(number: int | None) -> Scene:
+        inputs = photographs[number or 0]
+        photograph = reader.read(inputs)
+        for note in filter(None, (holes_note(args.holes, photograph.holes), photograph.warning)):
+            print(f"{inputs.color}: {note}", file=sys.stderr)
+        # A data set gives cameras only for the pictures that have a camera file.
+        recipe = Recipe(reader.format, reader.lens, dataset=reader.dataset if photograph.camera else None)
+        photo = Photo.of(photograph, fog, recipe.check, tuple(words), len(photographs))
+        return replace(photo, files=tuple(inputs.paths))
+
+    return open_
+
+
+def _given(args: argparse.Namespace, add_flags: Callable[[argparse.ArgumentParser], None]) -> dict[str, Any]:
+    """Those of one set of flags that are not at their defaults."""
+    parser = argparse.ArgumentParser()
+    add_flags(parser)
+    defaults = vars(parser.parse_args([]))
+    return {name: value for name, default in defaults.items() if (value := getattr(args, name)) != default}
+
+
+def _refuse(names: Iterable[str], when: str) -> None:
+    for name in sorted(set(names).difference(_SHARED)):
+        raise FogError(f"{flag(name)} has no effect {when}.")

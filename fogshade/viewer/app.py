@@ -6,6 +6,8 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from slimgui import imgui, implot
@@ -14,6 +16,7 @@ from .. import checks
 from ..camera import Size
 from ..errors import FogError
 from ..files.disk import read_bytes
+from ..files.images import SUFFIXES as PICTURES
 from ..files.images import write_image
 from ..fog import MAX_JSON_SIZE, Fog
 from ..gpu.renderer import Renderer
@@ -22,6 +25,7 @@ from . import code, overlays, panel, steering, theme
 from .controls import Controls
 from .pace import Pace
 from .painter import Painter
+from .probe import Probe
 from .stage import Stage
 from .travel import Traveller
 from .window import Window
@@ -31,20 +35,31 @@ _LONGEST_STEP = 0.1  # seconds of movement in one frame, so that a stall is not 
 # After an event, frames go on for long enough to settle and to show a tooltip. Then the window rests.
 _LIVELY_FRAMES, _LIVELY_PERIOD, _RESTING_WAIT = 40, 1 / 60, 0.5
 
+# Reads a scene: as it was first given, or through this camera of its file, or this picture of its set.
+Opener = Callable[[int | None], Scene]
+
 
 class Viewer:
     """Opens the window. `run` keeps it until the user quits; `controls` holds what they have set."""
 
-    def __init__(self, scene: Scene, name: str = DEFAULT, fog: Fog | None = None, size: Size = SIZE) -> None:
+    def __init__(
+        self,
+        scene: Scene,
+        name: str = DEFAULT,
+        fog: Fog | None = None,
+        size: Size = SIZE,
+        opener: Opener | None = None,
+    ) -> None:
         checks.integer("the window's longer side", max(size), 1, MAX_SIDE)
         self.controls = Controls(name, scene, fog or scene.fog, scene.viewpoint)
+        self._openers = {name: opener} if opener else {}
         self.pace = Pace()
         self._busy = 0.0  # seconds that the last frame took, with its swap
         with ExitStack() as cleanup:
             self.window = Window(size, self._key, self.drop, cleanup)
             self.renderer = cleanup.enter_context(Renderer(ctx=self.window.ctx, tunable=True))
             self.stage, self._painter = Stage(self.window.ctx, self.renderer), Painter(self.window.ctx)
-            self._traveller = Traveller(self.renderer)
+            self._traveller, self._probe = Traveller(self.renderer), Probe(self.renderer)
             cleanup.callback(implot.destroy_context, implot.create_context())
             self._code_font = theme.apply()
             self._cleanup = cleanup.pop_all()
@@ -80,7 +95,7 @@ class Viewer:
             self._busy = time.perf_counter() - began
         # A new box is laid out in one frame and seen in the next.
         if self.controls.opening and self.window.quiet_frames >= 2:
-            self._open(self.controls.opening)
+            self._open(*self.controls.opening)
 
     def draw(self) -> None:
         """Lays out the widgets, which take the input, and then draws the picture with them over it."""
@@ -90,12 +105,13 @@ class Viewer:
         self.window.new_frame()
         seconds = min(imgui.get_io().delta_time, _LONGEST_STEP)
         controls.drift(seconds)
-        if heading := steering.heading():
+        if not controls.photo and (heading := steering.heading()):
             self._traveller.move(controls, heading, seconds)
         cursor = steering.steer(controls, size, pixels)
         top, reading = overlays.toolbar(controls, size), None
         if cursor and not self.pace.is_moving:  # a reading takes more passes over the scene than a frame does
-            reading = self.stage.probe(controls, pixels, (int(cursor[0] * scale), int(cursor[1] * scale)))
+            reading = self._probe.read(controls, pixels, (int(cursor[0] * scale), int(cursor[1] * scale)))
+        if reading:
             overlays.readout(controls, reading, size, top)
         panel.draw(controls, reading, *size)
         overlays.legend(controls, size, top)
@@ -107,6 +123,8 @@ class Viewer:
 
         screen = self.window.ctx.screen
         screen.clear(*theme.PANEL)
+        if controls.photo:
+            screen.clear(*theme.MOUNT, viewport=(0, 0, *pixels))
         quality = self.pace.begin((controls.scene, controls.viewpoint, controls.fog, pixels), began)
         self.stage.show(controls, pixels, screen, quality)
         self._painter.paint()
@@ -120,28 +138,32 @@ class Viewer:
 
     def _key(self, key: str) -> None:
         controls = self.controls
-        if switch := {"t": "wireframe", "o": "outlines", "c": "code", "?": "help"}.get(key):
-            setattr(controls, switch, not getattr(controls, switch))
-        elif action := {
+        switch = {"t": "wireframe", "o": "outlines", "c": "code", "?": "help"}.get(key)
+        actions: dict[str, Callable[[], None]] = {
             "m": controls.next_mode,
             "h": controls.next_hint,
             "v": controls.next_view,
             "f": controls.next_gait,
             "r": controls.go_home,
+            "n": partial(controls.leaf, 1),
+            "b": partial(controls.leaf, -1),
             "p": self._save,
-        }.get(key):
-            action()
+        }
+        if switch in controls.switches:
+            setattr(controls, switch, not getattr(controls, switch))
+        elif key in actions:
+            actions[key]()
 
-    def _open(self, name: str) -> None:
+    def _open(self, name: str, number: int | None) -> None:
         controls = self.controls
         controls.opening, self.window.quiet_frames = None, 0
         try:
             if name.lower().endswith((".json", ".fog")):
-                controls.fog, controls.chosen = Fog.from_json(read_bytes(name, MAX_JSON_SIZE)), None
+                controls.set_fog(Fog.from_json(read_bytes(name, MAX_JSON_SIZE)))
             else:
-                scene = load(name)
+                scene = self._openers.get(name, partial(_through, name))(number)
                 scene.render(self.renderer, scene.camera((1, 1)))  # the device may refuse what the file holds
-                controls.enter(name, scene)
+                controls.enter(name, scene, number)
             controls.say("", seconds=0)
         except (FogError, MemoryError) as error:
             self._report(str(error) or f"{name} does not fit in memory.", is_error=True)
@@ -160,6 +182,12 @@ class Viewer:
     def _report(self, text: str, is_error: bool = False) -> None:
         self.controls.say(text, is_error)
         print(text, file=sys.stderr)
+
+
+def _through(name: str, camera: int | None) -> Scene:
+    if Path(name).suffix.lower() in PICTURES:
+        raise FogError("a picture needs its depth too. Start the window as `fogshade demo COLOR DEPTH`.")
+    return replace(load(name, camera=camera), flags=() if camera is None else (f"--camera={camera}",))
 
 
 def frame_times(frames: int = 120, scene: str = DEFAULT, size: Size = SIZE) -> list[float]:

@@ -1,6 +1,7 @@
 """The live code for the current fog, with a button that copies it."""
 
 import shlex
+import textwrap
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -16,15 +17,19 @@ from .theme import MARGIN
 from .widgets import Point, box
 
 CODE_TARGETS = (*(target for target in TARGETS if target != "vectors"), "command")
+_LETTER = 0.55 * theme.CODE_SIZE  # the width of one, at most
 
 
 def command(controls: Controls) -> str:
     """The command that draws this view with no window, once the fog is in fog.json."""
-    viewpoint = controls.viewpoint
-    words = ["fogshade", "render", controls.name, "-o", "fog.png", "--fog", "fog.json"]
-    for field in ("eye", "target", "span" if viewpoint.span else "fov", "near", "far"):
-        if (value := getattr(viewpoint, field)) is not None:
-            words += [f"--{field}", flag_value(value)]
+    scene, viewpoint = controls.scene, controls.viewpoint
+    if controls.photo:
+        words = ["fogshade", "apply", *scene.flags, "--fog", "fog.json"]
+    else:
+        words = ["fogshade", "render", controls.name, "-o", "fog.png", "--fog", "fog.json", *scene.flags]
+        for field in ("eye", "target", "span" if viewpoint.span else "fov", "near", "far"):
+            if (value := getattr(viewpoint, field)) is not None:
+                words += [f"--{field}", flag_value(value)]
     if controls.dither:
         words.append("--dither")
     return widgets.printable(shlex.join(words))
@@ -40,13 +45,16 @@ def _source(fog: Fog, target: str, dither: bool) -> tuple[str, bool]:
 
 
 def draw(controls: Controls, size: Point, font: imgui.Font, copy: Callable[[str], None]) -> None:
+    width = min(size[0] - 2 * MARGIN, 700)
     if controls.target == "command":
         text, is_code = command(controls), True
+        columns = max(int((width - 3 * MARGIN) / _LETTER), 20)
+        lines = textwrap.wrap(text, columns, subsequent_indent="  ", break_on_hyphens=False)
     else:
         text, is_code = _source(controls.fog, controls.target, controls.dither)
-    lines = text.splitlines()
+        lines = text.splitlines()
     # As tall as the text, but leaving over half of the picture in sight.
-    shape = min(size[0] - 2 * MARGIN, 700), min(0.46 * size[1], 62 + len(lines) * (theme.CODE_SIZE + 1))
+    shape = width, min(0.46 * size[1], 62 + len(lines) * (theme.CODE_SIZE + 1))
     with box("code", (size[0] - MARGIN, size[1] - MARGIN), shape, pivot=(1, 1)):
         imgui.set_next_item_width(130)
         controls.target = widgets.menu("target", CODE_TARGETS, controls.target) or controls.target

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -13,6 +14,7 @@ from ..declarations import Span
 from ..errors import FogError
 from ..fog import HINTS, Fog, Mode
 from ..scenes import Scene, Viewpoint
+from .photo import Photo
 
 T = TypeVar("T")
 Path = tuple[str | int, ...]  # to a value inside a fog, such as ("volumes", 0, "size")
@@ -22,7 +24,7 @@ MODE_ORDER: tuple[Mode, ...] = ("linear", "exp", "exp2", "smoothstep", "table", 
 PAGES = ("air", "shapes")
 GAITS = ("orbit", "fly", "walk")
 MAX_GAIN = 1000
-_SECONDS_ACROSS = {"fly": 3, "walk": 8}  # to go as far as the scene's own camera looks
+_SECONDS_ACROSS = {"fly": 2, "walk": 4}  # to go as far as the scene's own camera looks
 _MAX_HASTE = 100
 _TABLE_SHARES = 0, 0.1, 0.25, 0.5, 0.75, 1  # of a curve's reach: the points of a table made from it
 
@@ -40,6 +42,7 @@ class Controls:
     scene: Scene
     fog: Fog
     viewpoint: Viewpoint
+    number: int | None = None  # of the file's camera, or the set's picture, that was last asked for
     gait: str = GAITS[0]
     haste: float = 1.0  # times the speed that suits the scene
     view: str = VIEWS[0]
@@ -56,23 +59,42 @@ class Controls:
     target: str = "opengl"
     help: bool = False
     message: Message = field(default_factory=Message)
-    opening: str | None = None  # a scene to load, once a frame has said so
-    tuned: dict[str, Fog] = field(default_factory=dict)  # each earlier scene's fog, as it was left
+    opening: tuple[str, int | None] | None = None  # a name and a number to load, once a frame has said so
+    tuned: dict[str, Fog | None] = field(default_factory=dict)  # each earlier scene's fog, if it was changed
     parked: dict[str, Any] = field(default_factory=dict)  # optional fields that are switched off
+
+    def __post_init__(self) -> None:
+        self.set_fog(self.fog)
+        if self.photo:
+            self.target = "command"
 
     def say(self, text: str, is_error: bool = False, seconds: float = 3) -> None:
         self.message = Message(text, is_error, time.monotonic() + (10 if is_error else seconds))
 
-    def ask_to_open(self, name: str) -> None:
-        self.opening = name
+    def ask_to_open(self, name: str, number: int | None = None) -> None:
+        self.opening = name, number
         self.say(f"Opening {name}", seconds=math.inf)
 
-    def enter(self, name: str, scene: Scene) -> None:
-        self.tuned[self.name] = self.fog
-        self.name, self.scene = name, scene
+    def leaf(self, step: int) -> None:
+        """Goes on through a set of pictures, or back."""
+        if self.photo and self.photo.count > 1:
+            self.number = ((self.number or 0) + step) % self.photo.count  # so a bad one can be passed
+            self.ask_to_open(self.name, self.number)
+
+    def enter(self, name: str, scene: Scene, number: int | None) -> None:
+        self.tuned[self.name] = None if self.fog == _fit(self.scene, self.scene.fog) else self.fog
+        fog = _fit(scene, self.tuned.get(name) or scene.fog)
+        if name != self.name:
+            self.parked, self.wind = {}, None
+        self.name, self.scene, self.number, self.fog = name, scene, number, fog
+        self.gain = self.chosen = None
+        if self.photo:
+            self.view, self.wireframe = self.view if self.view in self.views else VIEWS[0], False
         self.go_home()
-        self.fog, self.parked = self.tuned.get(name, scene.fog), {}
-        self.gain = self.chosen = self.wind = None
+
+    def set_fog(self, fog: Fog) -> None:
+        """Raises if the scene cannot show it."""
+        self.fog, self.chosen = _fit(self.scene, fog), None
 
     def go_home(self) -> None:
         self.viewpoint, self.gait, self.haste = self.scene.viewpoint, GAITS[0], 1.0
@@ -84,7 +106,7 @@ class Controls:
     def put(self, path: Path, value: Any) -> None:
         """Sets one value in the fog. One that is refused changes nothing."""
         try:
-            self.fog = _replaced(self.fog, path, value)
+            self.fog = _fit(self.scene, _replaced(self.fog, path, value))
         except FogError as error:
             self.say(str(error), is_error=True)
 
@@ -98,7 +120,8 @@ class Controls:
     def add(self, name: str, item: Any) -> None:
         items = getattr(self.fog, name)
         self.put((name,), (*items, item))
-        self.choose(name, len(items))
+        if getattr(self.fog, name) != items:
+            self.choose(name, len(items))
 
     def choose(self, name: str, number: int) -> None:
         self.chosen, self.page, self.outlines = (name, number), "shapes", True
@@ -118,7 +141,7 @@ class Controls:
         table = self.fog.table
         if (mode == "table" and not table) or mode != self.fog.mode == "table":
             table = self.switched("table", table, self._traced())
-        self.fog = replace(self.fog, mode=mode, table=table)
+        self.put((), replace(self.fog, mode=mode, table=table))
 
     def _traced(self) -> list[tuple[float, float]]:
         curve = replace(self.air, offset=0, max_opacity=1, height=None)
@@ -132,10 +155,25 @@ class Controls:
         self.put(("hint",), _after(self.fog.hint, HINTS))
 
     def next_view(self) -> None:
-        self.view = _after(self.view, VIEWS)
+        self.view = _after(self.view, self.views)
 
     def next_gait(self) -> None:
-        self.gait = _after(self.gait, GAITS)
+        if not self.photo:
+            self.gait = _after(self.gait, GAITS)
+
+    @property
+    def photo(self) -> Photo | None:
+        return self.scene if isinstance(self.scene, Photo) else None
+
+    @property
+    def views(self) -> list[str]:
+        return [view for view in VIEWS if not (self.photo and view == "difference")]
+
+    @property
+    def switches(self) -> list[str]:
+        """The names of those that have something to switch."""
+        shown = {"wireframe": not self.photo, "outlines": self.has_outlines, "code": True, "help": True}
+        return [name for name in shown if shown[name]]
 
     @property
     def speed(self) -> float:
@@ -149,11 +187,14 @@ class Controls:
 
     @property
     def compares(self) -> bool:
-        return self.view in ("compare", "difference")
+        """Whether both hints are in view. A photograph has none, and is compared with itself unfogged."""
+        return self.view in ("compare", "difference") and not self.photo
 
     @property
     def fogs(self) -> list[Fog]:
-        """The fog that is shown; or where the view compares them, its FASTEST and then its NICEST."""
+        """The fog that is shown; or where the view compares two, the left one and the right one."""
+        if self.photo and self.view == "compare":
+            return [Fog("off"), self.fog]
         return [replace(self.fog, hint=hint) for hint in HINTS[::-1]] if self.compares else [self.fog]
 
     @property
@@ -176,6 +217,14 @@ class Controls:
         return multiple * units[span.unit]
 
 
+def _fit(scene: Scene, fog: Fog) -> Fog:
+    """The fog, as `fogshade apply` would use it on a photograph. Raises if it would be refused."""
+    if not isinstance(scene, Photo):
+        return fog
+    scene.check(fog)
+    return replace(fog, space="linear") if scene.is_light else fog
+
+
 def _replaced(whole: Any, path: Path, value: Any) -> Any:
     if not path:
         return value
@@ -185,5 +234,5 @@ def _replaced(whole: Any, path: Path, value: Any) -> Any:
     return replace(whole, **{step: _replaced(getattr(whole, step), rest, value)})
 
 
-def _after(current: T, order: tuple[T, ...]) -> T:
+def _after(current: T, order: Sequence[T]) -> T:
     return order[(order.index(current) + 1) % len(order)]

@@ -13,7 +13,7 @@ from ..fog import Fog, Mode
 from . import theme, widgets
 from .controls import Controls
 from .editors import with_stop
-from .stage import Reading
+from .probe import Reading
 
 _HEIGHT = 136
 _MOST_STEPS = 4  # between the labels of the distance axis

@@ -6,7 +6,8 @@ import math
 import numpy as np
 from slimgui import imgui
 
-from ..camera import Camera
+from ..camera import Size
+from ..scenes import Viewpoint
 from ..volumes import Volume
 from . import theme, widgets
 from .controls import Controls
@@ -47,19 +48,22 @@ def _axes(volume: Volume) -> np.ndarray:
 class _Screen:
     """Carries world points to the panel's units, and the mouse's moves back."""
 
-    def __init__(self, camera: Camera, size: Point) -> None:
+    def __init__(self, viewpoint: Viewpoint, pixels: Size, size: Point) -> None:
+        camera = viewpoint.camera(pixels)
+        # In clip w. The camera's own near plane hugs the meshes, and fog may lie well before it.
+        self._nearest = 0 if viewpoint.span else viewpoint.distance / 1000
         self._matrix, self._view = camera.projection @ camera.view, camera.view
         self._half = np.array(size) / 2
         self._units_per_slope = self._half[1] * camera.projection[1, 1]
 
     def point(self, world: np.ndarray) -> np.ndarray | None:
         clip = self._clip(world)
-        return self._placed(clip) if clip[2] > -clip[3] else None
+        return self._placed(clip) if clip[3] > self._nearest else None
 
     def lines(self, world: np.ndarray) -> np.ndarray:
-        """What lies beyond the near plane of each."""
+        """The part of each that lies ahead of the eye."""
         clip = self._clip(world)
-        beyond = clip[..., 2:3] + clip[..., 3:]
+        beyond = clip[..., 3:] - self._nearest
         shows = (beyond > 0).any(axis=(1, 2))
         clip, beyond = clip[shows], beyond[shows]
         cut = np.divide(beyond, beyond - beyond[:, ::-1], out=np.zeros_like(beyond), where=beyond < 0)
@@ -82,9 +86,9 @@ class _Screen:
         return self._half * (1 + (1, -1) * clip[..., :2] / clip[..., 3:])
 
 
-def draw(controls: Controls, camera: Camera, size: Point) -> None:
+def draw(controls: Controls, pixels: Size, size: Point) -> None:
     """Outlines show through the scene, so that nothing is lost inside it."""
-    screen, fog = _Screen(camera, size), controls.fog
+    screen, fog = _Screen(controls.viewpoint, pixels, size), controls.fog
     for number, volume in enumerate(fog.volumes):
         is_chosen = controls.chosen == ("volumes", number)
         _stroke(screen.lines(outline(volume)), theme.WARM if is_chosen else (*theme.TEXT[:3], 0.45))

@@ -7,7 +7,7 @@ from slimgui import imgui
 
 from . import theme, widgets
 from .controls import MAX_GAIN, VIEWS, Controls
-from .stage import Reading
+from .probe import Reading
 from .theme import MARGIN
 from .widgets import PASSIVE, Point, box
 
@@ -21,6 +21,7 @@ HELP = {
     "r": "reset the camera",
     "ctrl and click": "type a slider's number",
     "drop a file": "open a mesh, or a fog's JSON",
+    "n, b": "next picture of a set, or back",
     "m": "next mode",
     "h": "fastest or nicest",
     "v": "next view",
@@ -39,10 +40,9 @@ _SMALLEST_TEXT = 0.7
 
 def toolbar(controls: Controls, size: Point) -> float:
     """Returns where the free part of the picture begins, under as many rows as the buttons need."""
-    outlines = ["outlines"] if controls.has_outlines else []
     with box("toolbar", (MARGIN, MARGIN), flags=imgui.WindowFlags.NO_SCROLLBAR):
-        for number, name in enumerate((*VIEWS, "wireframe", *outlines, "code", "help")):
-            gap = 14 if number == len(VIEWS) else 2
+        for number, name in enumerate(controls.views + controls.switches):
+            gap = 14 if number == len(controls.views) else 2
             width = imgui.calc_text_size(name)[0] + 16
             if number and imgui.get_item_rect_max()[0] + gap + width < size[0] - 2 * MARGIN:
                 imgui.same_line(spacing=gap)
@@ -58,7 +58,12 @@ def legend(controls: Controls, size: Point, top: float) -> None:
     """Says how to read the view."""
     if controls.view == "compare":
         x = size[0] * controls.divider
-        for text, side in (("FASTEST: f at each vertex", -1), ("NICEST: f at each pixel", 1)):
+        texts = (
+            ("FASTEST: f at each vertex", "NICEST: f at each pixel")
+            if controls.compares
+            else ("as taken", "fogged")
+        )
+        for text, side in zip(texts, (-1, 1), strict=True):
             if (x if side < 0 else size[0] - x) > imgui.calc_text_size(text)[0] + 3 * MARGIN:
                 with box(text, (x + side * MARGIN, top), pivot=((1 - side) / 2, 0), flags=PASSIVE):
                     imgui.text(text)
@@ -84,9 +89,10 @@ def readout(controls: Controls, reading: Reading, size: Point, top: float) -> No
     with box(
         "readout", (size[0] - MARGIN, MARGIN if size[0] > 880 else top + 40), pivot=(1, 0), flags=PASSIVE
     ):
-        names = [f"f {fog.hint}" if controls.compares else "f" for fog in controls.fogs]
+        names = ["f fastest", "f nicest"] if controls.compares else ["f"]
         distance = f"{reading.distance:.5g}" if math.isfinite(reading.distance) else "infinite"
-        pairs = [("distance", distance), *zip(names, (f"{f:.3f}" for f in reading.factors), strict=True)]
+        factors = (f"{f:.3f}" for f in reading.factors)
+        pairs = [("distance", distance), *zip(names, factors, strict=True)]
         imgui.align_text_to_frame_padding()
         for name, value in pairs:
             imgui.text_disabled(name)

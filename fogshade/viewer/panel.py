@@ -7,7 +7,8 @@ from slimgui import imgui
 from ..scenes import NAMES
 from . import graph, rows, widgets
 from .controls import GAITS, MODE_ORDER, PAGES, Controls
-from .stage import Reading
+from .photo import Photo
+from .probe import Reading
 
 WIDTH = 330.0
 _BUTTON = 90.0  # the room for one at the end of a row
@@ -16,7 +17,10 @@ _BUTTON = 90.0  # the room for one at the end of a row
 def draw(controls: Controls, reading: Reading | None, left: float, height: float) -> None:
     with widgets.box("panel", (left, 0), (WIDTH, height), flags=widgets.BARE):
         _scene(controls)
-        _camera(controls)
+        if controls.photo:
+            _pictures(controls, controls.photo)
+        else:
+            _camera(controls)
         width = imgui.get_content_region_avail()[0]
         if mode := widgets.segments(MODE_ORDER, controls.fog.mode, width):
             controls.set_mode(mode)
@@ -38,7 +42,7 @@ def _scene(controls: Controls) -> None:
     widgets.note("Or drop a mesh file on the window.")
     imgui.same_line()
     if imgui.button("reset fog", (-1, 0)):
-        controls.fog, controls.chosen = controls.scene.fog, None
+        controls.set_fog(controls.scene.fog)
 
 
 def _camera(controls: Controls) -> None:
@@ -48,3 +52,27 @@ def _camera(controls: Controls) -> None:
     imgui.same_line()
     if imgui.button("reset view", (-1, 0)):
         controls.go_home()
+    if names := controls.scene.camera_names:
+        labels = [
+            widgets.printable(f"camera {number}: {name}".rstrip(": ")) for number, name in enumerate(names)
+        ]
+        imgui.set_next_item_width(-1)
+        current = "the file's cameras" if controls.number is None else labels[controls.number]
+        if imgui.begin_combo("##camera", current):
+            for number, label in enumerate(labels):
+                if imgui.selectable(label, number == controls.number)[0]:
+                    controls.ask_to_open(controls.name, number)
+            imgui.end_combo()
+
+
+def _pictures(controls: Controls, photo: Photo) -> None:
+    if photo.count == 1:
+        return
+    for label, step, gap in (("back", -1, 2), ("next", 1, 8)):
+        if imgui.button(label):
+            controls.leaf(step)
+        imgui.same_line(spacing=gap)
+    imgui.text_disabled(f"{(controls.number or 0) + 1:,} of {photo.count:,}")
+    imgui.same_line()
+    imgui.text(widgets.printable(photo.files[0].name))
+    widgets.note(widgets.printable(str(photo.files[0])))

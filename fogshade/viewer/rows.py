@@ -9,6 +9,7 @@ from slimgui import imgui
 
 from ..declarations import About, Field, Items, Part, Span, Stops, Vector, declared
 from ..fog import CURVE_FIELDS, FIELDS
+from ..photographs.reading import LENS_FLAGS
 from . import editors, suggestions, widgets
 from .controls import Controls, Path
 
@@ -53,6 +54,11 @@ def _unused(controls: Controls, field: Field) -> str:
     fog = controls.fog
     if fog.ignores(field.name):
         return f"The {fog.mode} mode ignores this."
+    if photo := controls.photo:
+        if field.name == "hint" or (field.name == "space" and photo.is_light):
+            return "This picture ignores it."
+        if not photo.has_lens and "ray" in field.needs(field.about.probe):
+            return f"It needs the camera that took the picture: start with {LENS_FLAGS}."
     if field.name == "color":  # a colour-index scene's palette fades to it too
         is_replaced = fog.gradient and not (fog.ignores("gradient") or controls.scene.indexed)
         return "The gradient takes its place." if is_replaced else ""

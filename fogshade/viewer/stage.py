@@ -2,39 +2,32 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import moderngl
 import numpy as np
 
-from ..camera import Camera, Size
+from ..camera import MAX_SIDE, Size
+from ..files.pixels import as_integer
 from ..fog import Fog
 from ..gpu.gl.caches import Recent
 from ..gpu.gl.context import is_software
 from ..gpu.renderer import Renderer
-from ..options import Output
+from ..scenes import Viewpoint
 from ..scenes.scene import SAMPLES, Scene
 from .controls import MAX_GAIN, Controls
 from .pace import SHARP, Quality
 from .painter import program
+from .photo import Photo, Rectangle
 
 _BLACK, _WHITE = Fog("off", cue_color=(0, 0, 0)), Fog("off", cue_color=(1, 1, 1))
 
 
-@dataclass(frozen=True)
-class Reading:
-    """What lies under the cursor."""
-
-    distance: float  # of the fog's own kind; infinite for the sky
-    factors: tuple[float, ...]  # for each of `Controls.fogs`
-
-
 class _Layer:
     def __init__(self, ctx: moderngl.Context, size: Size, is_map: bool, samples: int) -> None:
-        self.texture = ctx.texture(size, 1 if is_map else 4, dtype="f4" if is_map else "f1")
-        self.texture.repeat_x = self.texture.repeat_y = False
+        self.texture = _texture(ctx, size, 1 if is_map else 4)
         depth = ctx.depth_renderbuffer(size, samples)
         color: Any = ctx.renderbuffer(size, samples=samples) if samples else self.texture
         self.drawn = ctx.framebuffer(color, depth)
@@ -47,6 +40,20 @@ class _Layer:
             part.release()
 
 
+class _Print:
+    def __init__(self, ctx: moderngl.Context, size: Any, is_map: bool) -> None:
+        self.texture = _texture(ctx, size, 1 if is_map else 3)
+        self.release = self.texture.release
+        self.content: Any = None
+
+
+def _texture(ctx: moderngl.Context, size: Size, channels: int) -> moderngl.Texture:
+    """One channel is a map of floats."""
+    texture = ctx.texture(size, channels, dtype="f4" if channels == 1 else "f1")
+    texture.repeat_x = texture.repeat_y = False
+    return texture
+
+
 class Stage:
     def __init__(self, ctx: moderngl.Context, renderer: Renderer) -> None:
         self._ctx, self._renderer = ctx, renderer
@@ -54,34 +61,42 @@ class Stage:
         self._layers = Recent(count=9, budget=1 << 30)  # two hints and the wires, plain and antialiased
         self._screens: dict[str, moderngl.VertexArray] = {}
         self._palette = ctx.texture((256, 1), 3)
-        self._probed: tuple[Any, Any] = None, None
+        self._prints = Recent(count=4)  # a photograph, clear and fogged, coarse and sharp
 
     def show(
         self, controls: Controls, size: Size, target: moderngl.Framebuffer, quality: Quality = SHARP
     ) -> None:
         """Fills the lower left `size` of `target`. A software driver antialiases only a still picture."""
         scene, fogs = controls.scene, controls.fogs
-        is_smooth = quality.still or (quality.scale == 1 and not self._software)
-        samples = min(SAMPLES, self._renderer.max_samples) if is_smooth else 0
         options = scene.options("factor" if controls.view in ("difference", "factor") else "color")
-        if options["output"] == "color":
+        if (kind := options["output"]) == "color":
             options["dither"] = controls.dither
-        kind, seen = options["output"], (scene, controls.viewpoint, size, quality.scale)
-        layers = [self._layer(slot, *seen, samples, fog, options) for slot, fog in enumerate(fogs)]
+        if isinstance(scene, Photo):
+            frame = scene.viewpoint.frame(size)
+            layer: Any = partial(self._print, scene, frame[2] * quality.scale)
+        else:
+            frame = 0, 0, *size
+            layer = partial(self._layer, scene, controls.viewpoint, size, quality)
+        layers, cover = (
+            [layer(slot, fog, options) for slot, fog in enumerate(fogs)],
+            partial(self._cover, target, frame),
+        )
         if controls.view == "difference":
             controls.gain = controls.gain or _fitting_gain(*layers)
-            self._cover(target, "difference", size, *layers, gain=controls.gain)
+            cover("difference", *layers, gain=controls.gain)
         else:
             if kind == "index":
                 self._palette.write(scene.palette(controls.fog))
-            self._cover(target, kind, size, layers[-1], self._palette)
+            cover(kind, layers[-1], self._palette)
             if controls.view == "compare":
-                self._cover(target, kind, size, layers[0], self._palette, share=controls.divider)
+                cover(kind, layers[0], self._palette, up_to=round(size[0] * controls.divider))
         if controls.wireframe:
-            self._cover(target, "wires", size, self._layer(2, *seen, samples, None, {"output": "color"}))
+            cover("wires", layer(2, None, {"output": "color"}))
 
     def picture(self, controls: Controls, size: Size) -> np.ndarray:
-        """What `show` shows, as (H, W, 3) uint8."""
+        """What `show` shows, as (H, W, 3) uint8, without the margins around a photograph."""
+        if isinstance(controls.scene, Photo):
+            size = controls.scene.viewpoint.frame(size)[2:]
         layer = _Layer(self._ctx, size, is_map=False, samples=0)
         try:
             self.show(controls, size, layer.drawn)
@@ -90,33 +105,32 @@ class Stage:
             self._ctx.screen.use()
             layer.release()
 
-    def probe(self, controls: Controls, size: Size, pixel: Size) -> Reading:
-        """Asks the renderer itself, by drawing that one pixel."""
-        question = controls.scene, controls.viewpoint, controls.fogs, size, pixel
-        if self._probed[0] != question:
-            camera = _one_pixel(controls.viewpoint.camera(size), pixel)
-            value = partial(_value, self._renderer, controls.scene, camera)
-            distance = value(Fog("off"), "depth")
-            if np.isfinite(distance) and controls.fog.distance != "planar":
-                # A linear fog that spans every distance in sight reads as a ruler.
-                span = 2 if controls.fog.distance == "window_z" else 64 * max(distance, controls.reach)
-                ruler = Fog.linear(span, -span, distance=controls.fog.distance)
-                distance = span * (2 * value(ruler, "factor") - 1)
-            self._probed = question, Reading(distance, tuple(value(fog, "factor") for fog in controls.fogs))
-        return self._probed[1]
+    def _print(self, photo: Photo, width: float, slot: int, fog: Fog, options: Any) -> moderngl.Texture:
+        """The photograph in `fog`, at least `width` pixels wide if it has that many."""
+        step, is_map = max(int(photo.size[0] / width), 1), options["output"] == "factor"
+        form = tuple(math.ceil(side / step) for side in photo.size), is_map
+        print_ = self._prints.get((slot, *form), 0, partial(_Print, self._ctx, *form))
+        if print_.content != (content := (photo, step, fog, options)):
+            given = {name: value for name, value in options.items() if name != "sky"}
+            pixels = photo.fogged(self._renderer, fog, step, **given)
+            print_.texture.write(np.ascontiguousarray(pixels if is_map else as_integer(pixels, np.uint8)))
+            print_.content = content
+        return print_.texture
 
     def _layer(
         self,
-        slot: int,
         scene: Scene,
-        viewpoint: Any,
+        viewpoint: Viewpoint,
         size: Size,
-        scale: float,
-        samples: int,
+        quality: Quality,
+        slot: int,
         fog: Fog | None,
         options: Any,
     ) -> moderngl.Texture:
         """The scene in `fog`, or with None its edges."""
+        scale = quality.scale
+        is_smooth = quality.still or (scale == 1 and not self._software)
+        samples = min(SAMPLES, self._renderer.max_samples) if is_smooth else 0
         is_map = options["output"] != "color"
         drawn = math.ceil(size[0] * scale), math.ceil(size[1] * scale)
         form = drawn, is_map, 0 if is_map else samples
@@ -151,13 +165,13 @@ class Stage:
     def _cover(
         self,
         target: moderngl.Framebuffer,
+        frame: Rectangle,
         kind: str,
-        size: Size,
         *textures: moderngl.Texture,
         gain: float = 1,
-        share: float = 1,
+        up_to: int = MAX_SIDE,
     ) -> None:
-        """Stretches a layer over `size`, and draws this `share` of it from the left."""
+        """Stretches a layer over `frame`, and draws what lies left of the column `up_to`."""
         if kind not in self._screens:
             shown = program(
                 self._ctx, "passes/screen.vert", "viewer/show.frag", f"#define SHOW_{kind.upper()}"
@@ -170,8 +184,8 @@ class Stage:
         for unit, texture in enumerate(textures):
             texture.use(unit)
         target.use()
-        target.viewport = 0, 0, *size
-        target.scissor = 0, 0, round(size[0] * share), size[1]
+        target.viewport = frame
+        target.scissor = 0, 0, up_to, MAX_SIDE
         self._ctx.enable_only(moderngl.BLEND if kind == "wires" else moderngl.NOTHING)
         screen.render(moderngl.TRIANGLES, 3)
         target.scissor = None  # type: ignore[assignment]
@@ -181,15 +195,3 @@ def _fitting_gain(*factors: moderngl.Texture) -> float:
     """The gain at which all but the worst few pixels are short of full colour."""
     fastest, nicest = (np.frombuffer(texture.read(), np.float32) for texture in factors)
     return max(round(1 / max(float(np.quantile(np.abs(fastest - nicest), 0.998)), 1 / MAX_GAIN)), 1)
-
-
-def _value(renderer: Renderer, scene: Scene, camera: Camera, fog: Fog, output: Output) -> float:
-    return float(renderer.render(scene.meshes, camera, fog, output=output)[1, 1])
-
-
-def _one_pixel(camera: Camera, pixel: Size) -> Camera:
-    """Sees the 3×3 pixels around `pixel`, whose border lets a line that crosses it be drawn."""
-    (width, height), (x, y) = camera.size, pixel
-    crop = np.diag([width / 3, height / 3, 1, 1])
-    crop[:2, 3] = (width - 2 * x - 1) / 3, (2 * y + 1 - height) / 3
-    return replace(camera, size=(3, 3), projection=crop @ camera.projection)

@@ -44,7 +44,7 @@ def steer(controls: Controls, size: Point, pixels: Size) -> Point | None:
     with box("picture", (0, 0), size, flags=widgets.BARE | unscrolled):
         imgui.get_window_draw_list().push_clip_rect((0, 0), size)
         if controls.outlines and controls.has_outlines:
-            handles.draw(controls, controls.viewpoint.camera(pixels), size)
+            handles.draw(controls, pixels, size)
         if controls.view == "compare":
             _divider(controls, size)
         imgui.get_window_draw_list().pop_clip_rect()
@@ -54,6 +54,8 @@ def steer(controls: Controls, size: Point, pixels: Size) -> Point | None:
         held, hovered = widgets.is_dragged(), imgui.is_item_hovered()
     if imgui.is_key_pressed(imgui.Key.KEY_DELETE, repeat=False) and not io.want_text_input:
         controls.remove_chosen()
+    if controls.photo:
+        return io.mouse_pos if hovered else None
     if held and any(io.mouse_delta):
         _drag(controls, size, *io.mouse_delta)
     if hovered and io.mouse_wheel:

@@ -15,7 +15,16 @@ from fogshade import scenes
 from fogshade.viewer import Viewer
 
 PATIENCE = 90  # seconds; only a failing test waits this long
-WIDGETS = ("button", "invisible_button", "checkbox", "combo", "input_text", "color_edit3")
+WIDGETS = (
+    "button",
+    "invisible_button",
+    "checkbox",
+    "combo",
+    "begin_combo",
+    "selectable",
+    "input_text",
+    "color_edit3",
+)
 WIDGETS += ("slider_float", "drag_float", "drag_float2")
 
 
@@ -134,12 +143,20 @@ class User:
         finally:
             self.do("keyup", key)
 
+    def copied(self):
+        self.click("copy")
+        paste = ["xclip", "-o", "-selection", "clipboard"]
+        with subprocess.Popen(paste, stdout=subprocess.PIPE, text=True) as xclip:
+            self.until(lambda: xclip.poll() is not None)
+            return xclip.stdout.read()
+
     def picture(self):
         return self.viewer.stage.picture(self.controls, self.viewer.picture_size).astype(int)
 
 
 @pytest.fixture
-def opened(desk, monkeypatch):
+def widgets(monkeypatch):
+    """Where each was last drawn, by its label."""
     widgets = {}
 
     def noting(widget):
@@ -152,10 +169,28 @@ def opened(desk, monkeypatch):
 
     for kind in WIDGETS:
         monkeypatch.setattr(imgui, kind, noting(getattr(imgui, kind)))
+    return widgets
+
+
+@pytest.fixture
+def opened(desk, widgets):
     with ExitStack() as stack:
 
-        def open_(name="floor", fog=None, size=(830, 720), scene=None):
-            viewer = stack.enter_context(Viewer(scene or scenes.load(name), name, fog, size))
+        def open_(name="floor", fog=None, size=(830, 720)):
+            viewer = stack.enter_context(Viewer(scenes.load(name), name, fog, size))
             return User(desk, viewer, widgets)
 
         yield open_
+
+
+@pytest.fixture
+def demo(desk, widgets, cli, monkeypatch):
+    """Runs the command in this process, with a function of a User in place of the window's own loop."""
+
+    def run(argv, work):
+        monkeypatch.setattr(Viewer, "run", lambda viewer, until: work(User(desk, viewer, widgets)))
+        status, out, err = cli("demo", *argv.split())
+        assert status == 0, err
+        return out
+
+    return run

@@ -55,7 +55,7 @@ def test_with_no_display_it_exits_3_and_suggests_render(monkeypatch, display):
     assert "fogshade render" in result.stderr and result.stderr.count("\n") == 1
 
 
-@pytest.mark.parametrize("argv", ["floor --end 3", "missing.obj", "floor --size 9000x10"])
+@pytest.mark.parametrize("argv", ["floor --end 3", "missing.obj", "floor --size 9000x10", "floor --fov-y 40"])
 def test_bad_input_is_refused_before_a_window_is_tried(cli, monkeypatch, argv):
     monkeypatch.delenv("DISPLAY", raising=False)
     assert cli("demo", *argv.split())[:2] == (2, "")

@@ -64,12 +64,12 @@ def test_a_walker_climbs_a_ramp_but_not_a_table_and_stays_under_the_roof(rendere
     controls = Controls("hall", Scene(meshes, home, Fog()), Fog(), home, gait="walk")
     traveller, path = Traveller(renderer), []
     for _ in range(400):
-        traveller.move(controls, (0, 0, 1), 0.05)
+        traveller.move(controls, (0, 0, 1), 0.025)
         path.append(np.divide(controls.viewpoint.eye, unit))
     _, y, z = np.transpose(path)
     # The last is past the end of the ground. 0.01 is what is left of the easing.
     assert np.interp([3.5, 13.5, 21, 29], -z, y) == pytest.approx([1.7, 3.7, 0.7, 0.7], abs=0.01)
-    assert -z[-1] == pytest.approx(20 * math.hypot(12, 1.7) / 8), "the same pace at any scale"
+    assert -z[-1] == pytest.approx(10 * math.hypot(12, 1.7) / 4), "the same pace at any scale"
 
 
 @pytest.mark.parametrize("name, view", [("floor", "result"), ("floor", "compare"), ("index-fog", "result")])

@@ -10,10 +10,19 @@ from fogshade import Fog, Lamp, Patches, Volume, reference, scenes
 from fogshade.declarations import declared, leaves
 from fogshade.fog import FIELDS
 from fogshade.viewer import handles
+from fogshade.viewer.probe import Probe
+from fogshade.viewer.stage import Stage
 
 BOX = Volume("box", (1, 2, 0), (3, 1, 2), 0.5, color=(1, 0, 0))
 LAMP = Lamp((-2, 5, -2), (9, 6, 3))
 SIZE, PICTURE = (730, 860), (400, 860)
+
+
+@pytest.fixture
+def blind(monkeypatch):
+    """For tests that never look at the picture, whose shaders are slow to compile."""
+    monkeypatch.setattr(Stage, "show", lambda *_: None)
+    monkeypatch.setattr(Probe, "read", lambda *_: None)
 
 
 def on_screen(user, point):
@@ -22,7 +31,7 @@ def on_screen(user, point):
     return np.array([1 + x / w, 1 - y / w]) * PICTURE / 2
 
 
-def test_the_panel_has_a_widget_for_every_field(opened):
+def test_the_panel_has_a_widget_for_every_field(blind, opened):
     probes = {name: field.about.probe for name, field in FIELDS.items() if field.about.probe}
     user = opened(fog=Fog("table", **probes), size=SIZE)
     for label in ("shapes", "0##volumes", "0##lamps"):
@@ -50,12 +59,12 @@ def test_what_is_added_shows_at_once_and_can_be_removed(opened, name):
         assert user.controls.fog == fog
 
 
-def test_a_handle_follows_the_mouse_and_delete_removes_its_item(opened):
+def test_a_handle_follows_the_mouse_and_delete_removes_its_item(blind, opened):
     user = opened(
         fog=Fog.exp(0.03, volumes=[BOX], lamps=[LAMP, replace(LAMP, position=(0, 9, 99))]), size=SIZE
     )
     controls, start = user.controls, np.round(on_screen(user, LAMP.position)).astype(int)
-    user.drag(start, start + (30, 10), start + (70, -40))
+    user.drag(start, np.add(start, (30, 10)), np.add(start, (70, -40)))
     moved = on_screen(user, controls.fog.lamps[0].position) - on_screen(user, LAMP.position)
     assert moved == pytest.approx((70, -40), abs=0.1)
     assert "lamps[1]" not in user.widgets, "it is behind the camera"
@@ -73,6 +82,11 @@ def test_a_handle_follows_the_mouse_and_delete_removes_its_item(opened):
     user.do("key", "Delete")
     assert (controls.fog.volumes, len(controls.fog.lamps)) == ((), 2)
     assert controls.viewpoint == controls.scene.viewpoint
+
+
+def test_a_lamp_has_a_handle_before_the_near_plane(blind, opened):
+    user = opened("depth-cue", Fog.exp(0.1, lamps=[replace(LAMP, position=(0, 0, -1))]), SIZE)
+    assert user.place("lamps[0]") == [200, 430]
 
 
 @pytest.mark.parametrize("shape", ["box", "ellipsoid"])
@@ -110,7 +124,7 @@ def test_patches_drift_only_while_a_wind_is_set(opened):
     assert np.abs(user.picture() - before).max() > 5
 
 
-def test_a_table_starts_as_the_curve_is_edited_and_leaves_with_its_mode(opened, monkeypatch):
+def test_a_table_starts_as_the_curve_is_edited_and_leaves_with_its_mode(blind, opened, monkeypatch):
     places, drag_point = {}, implot.drag_point
 
     def noting(number, point, *args, **named):
@@ -140,7 +154,7 @@ def test_a_table_starts_as_the_curve_is_edited_and_leaves_with_its_mode(opened, 
     assert controls.fog == edited
 
 
-def test_editing_one_number_keeps_the_digits_of_the_others(opened):
+def test_editing_one_number_keeps_the_digits_of_the_others(blind, opened):
     far = replace(LAMP, position=(1, 2, 5_400_000.125))
     user = opened(fog=Fog.exp(0.03, lamps=[far], patches=Patches(9, seed=2**40)), size=(500, 720))
     for label in ("shapes", "0##lamps", "next##patches_seed"):

@@ -1,6 +1,5 @@
 import shlex
 import signal
-import subprocess
 from dataclasses import replace
 
 import glfw
@@ -149,14 +148,6 @@ def test_the_readout_gives_the_distance_and_factor_under_the_cursor(opened, monk
     assert readings[-1].distance == np.inf
 
 
-def clipboard(user):
-    with subprocess.Popen(
-        ["xclip", "-o", "-selection", "clipboard"], stdout=subprocess.PIPE, text=True
-    ) as xclip:
-        user.until(lambda: xclip.poll() is not None)
-        return xclip.stdout.read()
-
-
 def test_the_copy_button_copies_the_live_code(opened):
     user = opened()
     user.do("key", "c", "m")
@@ -165,8 +156,7 @@ def test_the_copy_button_copies_the_live_code(opened):
         user.viewer.step()
     user.controls.target = "wgsl"
     user.settle()
-    user.click("copy")
-    assert clipboard(user) == export(replace(user.controls.scene.fog, mode="exp2"), "wgsl")
+    assert user.copied() == export(replace(user.controls.scene.fog, mode="exp2"), "wgsl")
 
 
 def test_the_copied_command_draws_the_same_view_with_no_window(opened, cli, tmp_path):
@@ -175,9 +165,8 @@ def test_the_copied_command_draws_the_same_view_with_no_window(opened, cli, tmp_
     user.do("click", 5, "key", "c")
     user.controls.target = "command"
     user.settle()
-    user.click("copy")
     (tmp_path / "fog.json").write_text(user.controls.fog.to_json())
-    assert cli(*shlex.split(clipboard(user))[1:], "--size", "500x720")[0] == 0
+    assert cli(*shlex.split(user.copied())[1:], "--size", "500x720")[0] == 0
     assert_alike(user.picture(), read_image("fog.png"))
 
 

@@ -1,0 +1,62 @@
+"""What lies under the cursor. The renderer itself is asked, by drawing that one pixel."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..camera import Camera, Size
+from ..fog import Fog
+from ..gpu.renderer import Renderer
+from .controls import Controls
+from .photo import Photo
+
+
+@dataclass(frozen=True)
+class Reading:
+    distance: float  # of the fog's own kind; infinite for the sky
+    factors: tuple[float, ...]  # one, or one for each hint where the view compares them
+
+
+class Probe:
+    def __init__(self, renderer: Renderer) -> None:
+        self._renderer = renderer
+        self._question: Any = None
+        self._answer: Reading | None = None
+
+    def read(self, controls: Controls, size: Size, pixel: Size) -> Reading | None:
+        question = controls.scene, controls.viewpoint, controls.fogs, size, pixel
+        if question != self._question:
+            self._question, self._answer = question, self._read(controls, size, pixel)
+        return self._answer
+
+    def _read(self, controls: Controls, size: Size, pixel: Size) -> Reading | None:
+        scene, renderer = controls.scene, self._renderer
+        camera = _one_pixel(controls.viewpoint.camera(size), pixel)
+        factors: Callable[[Fog], np.ndarray]
+        if isinstance(scene, Photo):
+            if (distance := scene.depth_at(size, pixel)) is None:
+                return None
+            factors = partial(
+                renderer.apply, np.zeros((3, 3), np.uint8), distance, camera=camera, output="factor"
+            )
+        else:
+            distance = float(renderer.render(scene.meshes, camera, Fog("off"), output="depth")[1, 1])
+            factors = partial(renderer.render, scene.meshes, camera, output="factor")
+        if np.isfinite(distance) and controls.fog.distance != "planar":
+            # A linear fog that spans every distance in sight reads as a ruler.
+            span = 2 if controls.fog.distance == "window_z" else 64 * max(distance, controls.reach)
+            ruler = Fog.linear(span, -span, distance=controls.fog.distance)
+            distance = span * (2 * float(factors(ruler)[1, 1]) - 1)
+        fogs = controls.fogs if controls.compares else [controls.fog]
+        return Reading(distance, tuple(float(factors(fog)[1, 1]) for fog in fogs))
+
+
+def _one_pixel(camera: Camera, pixel: Size) -> Camera:
+    """Sees the 3×3 pixels around `pixel`, whose border lets a line that crosses it be drawn."""
+    (width, height), (x, y) = camera.size, pixel
+    crop = np.diag([width / 3, height / 3, 1, 1])
+    crop[:2, 3] = (width - 2 * x - 1) / 3, (2 * y + 1 - height) / 3
+    return replace(camera, size=(3, 3), projection=crop @ camera.projection)
