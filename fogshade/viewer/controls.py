@@ -53,7 +53,7 @@ class Controls:
     wind: Vec3 | None = None  # scene units a second
     dither: bool = False
     held_axis: np.ndarray | None = None  # the plot's labels, while one of its points is dragged
-    divider: float = 0.5  # the share of the compare view that FASTEST has
+    divider: float = 0.5  # the share of the compare view that its left side has
     gain: float | None = None  # of the difference view; None until it has been fitted to the scene
     code: bool = False
     target: str = "opengl"
@@ -139,7 +139,8 @@ class Controls:
     def set_mode(self, mode: Any) -> None:
         """A table starts as the curve that it follows, and is put away when its mode is left."""
         table = self.fog.table
-        if (mode == "table" and not table) or mode != self.fog.mode == "table":
+        needs_one, is_leaving = mode == "table" and not table, self.fog.mode == "table" and mode != "table"
+        if needs_one or is_leaving:
             table = self.switched("table", table, self._traced())
         self.put((), replace(self.fog, mode=mode, table=table))
 

@@ -77,10 +77,8 @@ class Stage:
         else:
             frame = 0, 0, *size
             layer = partial(self._layer, scene, controls.viewpoint, size, quality)
-        layers, cover = (
-            [layer(slot, fog, options) for slot, fog in enumerate(fogs)],
-            partial(self._cover, target, frame),
-        )
+        layers = [layer(slot, fog, options) for slot, fog in enumerate(fogs)]
+        cover = partial(self._cover, target, frame)
         if controls.view == "difference":
             controls.gain = controls.gain or _fitting_gain(*layers)
             cover("difference", *layers, gain=controls.gain)
