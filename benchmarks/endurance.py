@@ -42,6 +42,7 @@ def memory() -> None:
 
 
 def window() -> None:
+    from fogshade.scenes import NAMES
     from fogshade.viewer import frame_times
 
     screen = None
@@ -51,11 +52,11 @@ def window() -> None:
         os.environ["DISPLAY"] = f":{screen.stdout.readline().strip()}"
     try:
         print("\nThe window at 1280×720, orbiting, in frames a second")
-        for scene in ("landscape", "valley"):
+        for scene in NAMES:
             times = frame_times(150, scene)
             slow = statistics.quantiles(times, n=20)[-1]
             print(f"  {scene}: median {1 / statistics.median(times):.0f}, slowest 5% under {1 / slow:.0f}")
-        print("  target: 30 for the landscape")
+        print("  target: 30 on every scene")
     finally:
         if screen:
             screen.terminate()

@@ -14,12 +14,18 @@ from pathlib import Path
 from PIL import Image
 from slimgui import imgui
 
-from fogshade import scenes
+from fogshade import Fog, Lamp, Volume, scenes
 from fogshade.cli.main import main as fogshade
 from fogshade.viewer import Viewer
 
 DOCS = Path(__file__).resolve().parent
 CURSOR = 440, 320
+NIGHT = Fog.exp(
+    0.035,
+    color=(0.1, 0.13, 0.2),
+    volumes=[Volume("box", (-0.5, 1, 1), (4, 1, 3), 0.6, (0.75, 0.82, 0.9), yaw=25)],
+    lamps=[Lamp((-5, 5, -6), (16, 11, 5), 0.3), Lamp((6, 5, -14), (12, 22, 34), 0.3)],
+)
 
 
 def commands() -> list[list[str]]:
@@ -50,6 +56,7 @@ def main() -> None:
     with chdir(DOCS / "images"):
         screenshot("window.png", "landscape", code=True)
         screenshot("window-compare.png", "floor", view="compare", wireframe=True, divider=0.56)
+        screenshot("window-shapes.png", "floor", fog=NIGHT, page="shapes", chosen=("volumes", 0))
         for words in commands():
             print(shlex.join(words))
             run(words)

@@ -70,14 +70,7 @@ def run(args: argparse.Namespace) -> int:
     if len(paths) not in (1, 2):
         got = ", ".join(map(str, paths)) or "neither"
         raise FogError(f"apply takes COLOR and DEPTH, or --pairs FILE; got {got}.")
-    for path in paths:
-        if not path.exists():
-            raise FogError(f"cannot read {path}: No such file or directory.")
-    color, depth = paths[0], paths[-1]
-    if color.is_dir() != depth.is_dir():
-        raise FogError(f"COLOR and DEPTH must be two files or two folders; got {color} and {depth}.")
-    if len(paths) == 1 and not color.is_dir() and color.suffix.lower() != ".exr":
-        raise FogError(f"{color} needs a DEPTH file. Only EXR holds both.")
+    color, depth = checked_paths(paths)
     reader = chosen_reader(args)
     recipe = Recipe(
         reader.format,
@@ -90,6 +83,19 @@ def run(args: argparse.Namespace) -> int:
         sky_label=reader.sky_label,
     )
     return (_run_folders if color.is_dir() else _run_pair)(args, color, depth, recipe)
+
+
+def checked_paths(paths: list[Path]) -> tuple[Path, Path]:
+    """COLOR and DEPTH, from both or from one that holds both."""
+    for path in paths:
+        if not path.exists():
+            raise FogError(f"cannot read {path}: No such file or directory.")
+    color, depth = paths[0], paths[-1]
+    if color.is_dir() != depth.is_dir():
+        raise FogError(f"COLOR and DEPTH must be two files or two folders; got {color} and {depth}.")
+    if len(paths) == 1 and not color.is_dir() and color.suffix.lower() != ".exr":
+        raise FogError(f"{color} needs a DEPTH file. Only EXR holds both.")
+    return color, depth
 
 
 def _run_pair(args: argparse.Namespace, color: Path, depth: Path, recipe: Recipe) -> int:
@@ -180,7 +186,7 @@ def _fogs(
     needed = {"density", "end"}.intersection(CURVE_FIELDS[first.fog.mode])
     if args.fog or args.visibility or not needed or any(getattr(args, name) is not None for name in needed):
         return fogs, ""
-    reach = _reach(recipe.reader, photographs())
+    reach = suitable_reach(recipe.reader, photographs())
     if "end" in needed:
         fog = replace(first.fog, end=first.fog.start + reach)
         note = f"Chose --end {fog.end:g} to suit the depth."
@@ -190,7 +196,7 @@ def _fogs(
     return {name: replace(ranges, fog=fog) for name, ranges in fogs.items()}, note
 
 
-def _reach(reader: Reader, photographs: list[Inputs]) -> float:
+def suitable_reach(reader: Reader, photographs: list[Inputs]) -> float:
     """A visibility that leaves half of the contrast in the far parts of the first readable depth map."""
     problem = FogError("no picture has a depth file of the same name.")
     for inputs in photographs:
