@@ -6,41 +6,60 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from slimgui import implot
+from slimgui import imgui, implot
 
 from .. import checks
 from ..camera import Size
 from ..errors import FogError
 from ..files.disk import read_bytes
+from ..files.images import SUFFIXES as PICTURES
 from ..files.images import write_image
 from ..fog import MAX_JSON_SIZE, Fog
 from ..gpu.renderer import Renderer
 from ..scenes import DEFAULT, Scene, load
-from . import code, overlays, panel, theme
+from . import code, overlays, panel, steering, theme
 from .controls import Controls
+from .pace import Pace
 from .painter import Painter
+from .probe import Probe
 from .stage import Stage
+from .travel import Traveller
 from .window import Window
 
 SIZE, MAX_SIDE = (1280, 720), 8192
-_SETTLING = 0.25  # seconds without a change, after which a picture counts as still
+_LONGEST_STEP = 0.1  # seconds of movement in one frame, so that a stall is not followed by a leap
 # After an event, frames go on for long enough to settle and to show a tooltip. Then the window rests.
-_LIVELY_FRAMES, _LIVELY_WAIT, _RESTING_WAIT = 40, 1 / 60, 0.5
+_LIVELY_FRAMES, _LIVELY_PERIOD, _RESTING_WAIT = 40, 1 / 60, 0.5
+
+# Reads a scene: as it was first given, or through this camera of its file, or this picture of its set.
+Opener = Callable[[int | None], Scene]
 
 
 class Viewer:
     """Opens the window. `run` keeps it until the user quits; `controls` holds what they have set."""
 
-    def __init__(self, scene: Scene, name: str = DEFAULT, fog: Fog | None = None, size: Size = SIZE) -> None:
+    def __init__(
+        self,
+        scene: Scene,
+        name: str = DEFAULT,
+        fog: Fog | None = None,
+        size: Size = SIZE,
+        opener: Opener | None = None,
+    ) -> None:
         checks.integer("the window's longer side", max(size), 1, MAX_SIDE)
         self.controls = Controls(name, scene, fog or scene.fog, scene.viewpoint)
-        self._shown: tuple[object, float] = None, 0.0  # what was last drawn, and since when
+        self._openers = {name: opener} if opener else {}
+        self.pace = Pace()
+        self._busy = 0.0  # seconds that the last frame took, with its swap
         with ExitStack() as cleanup:
             self.window = Window(size, self._key, self.drop, cleanup)
             self.renderer = cleanup.enter_context(Renderer(ctx=self.window.ctx, tunable=True))
             self.stage, self._painter = Stage(self.window.ctx, self.renderer), Painter(self.window.ctx)
+            self._traveller, self._probe = Traveller(self.renderer), Probe(self.renderer)
             cleanup.callback(implot.destroy_context, implot.create_context())
             self._code_font = theme.apply()
             self._cleanup = cleanup.pop_all()
@@ -59,7 +78,9 @@ class Viewer:
 
     def run(self, until: Callable[[], bool] = lambda: False) -> None:
         while not (self.window.closing or until()):
-            self.step(_LIVELY_WAIT if self.window.quiet_frames < _LIVELY_FRAMES else _RESTING_WAIT)
+            is_settling = self.window.visible and not self.pace.quality.still
+            is_lively = is_settling or self.window.quiet_frames < _LIVELY_FRAMES
+            self.step(max(_LIVELY_PERIOD - self._busy, 0) if is_lively else _RESTING_WAIT)
 
     def step(self, wait: float = 0) -> None:
         """One turn of the loop, which waits this many seconds at most for an event."""
@@ -68,70 +89,81 @@ class Viewer:
         except UnicodeDecodeError:  # from glfw, as it reads the names of dropped files
             self._report("cannot open a dropped file whose name is not UTF-8.", is_error=True)
         if self.window.visible:
+            began = time.perf_counter()
             self.draw()
             self.window.swap()
+            self._busy = time.perf_counter() - began
         # A new box is laid out in one frame and seen in the next.
         if self.controls.opening and self.window.quiet_frames >= 2:
-            self._open(self.controls.opening)
+            self._open(*self.controls.opening)
 
     def draw(self) -> None:
         """Lays out the widgets, which take the input, and then draws the picture with them over it."""
         controls, pixels, scale = self.controls, self.picture_size, self.window.scale
         size = pixels[0] / scale, pixels[1] / scale
+        began = time.perf_counter()
         self.window.new_frame()
-        reading = None
-        if cursor := overlays.steer(controls, size):
-            reading = self.stage.probe(controls, pixels, (int(cursor[0] * scale), int(cursor[1] * scale)))
-            overlays.readout(controls, reading, size)
+        seconds = min(imgui.get_io().delta_time, _LONGEST_STEP)
+        controls.drift(seconds)
+        if not controls.photo and (heading := steering.heading()):
+            self._traveller.move(controls, heading, seconds)
+        cursor = steering.steer(controls, size, pixels)
+        top, reading = overlays.toolbar(controls, size), None
+        if cursor and not self.pace.is_moving:  # a reading takes more passes over the scene than a frame does
+            reading = self._probe.read(controls, pixels, (int(cursor[0] * scale), int(cursor[1] * scale)))
+        if reading:
+            overlays.readout(controls, reading, size, top)
         panel.draw(controls, reading, *size)
-        overlays.toolbar(controls, size)
-        overlays.legend(controls, size)
+        overlays.legend(controls, size, top)
         if controls.code:
             code.draw(controls, size, self._code_font, self.window.copy)
         if controls.help:
-            overlays.help_(size)
-        overlays.message(controls, size)
+            overlays.help_(controls, size)
+        overlays.message(controls, size, top)
 
         screen = self.window.ctx.screen
         screen.clear(*theme.PANEL)
-        self.stage.show(controls, pixels, screen, self._still(pixels))
+        if controls.photo:
+            screen.clear(*theme.MOUNT, viewport=(0, 0, *pixels))
+        quality = self.pace.begin((controls.scene, controls.viewpoint, controls.fog, pixels), began)
+        self.stage.show(controls, pixels, screen, quality)
         self._painter.paint()
+        self.window.ctx.finish()  # here, since the swap also waits for the monitor
+        self.pace.end(time.perf_counter() - began)
 
     def drop(self, paths: list[str]) -> None:
         """Opens the first of the files dropped on the window."""
         if paths:
             self.controls.ask_to_open(paths[0])
 
-    def _still(self, size: Size) -> bool:
-        controls, now = self.controls, time.monotonic()
-        if self._shown[0] != (content := (controls.scene, controls.viewpoint, controls.fog, size)):
-            self._shown = content, now
-        return now - self._shown[1] > _SETTLING
-
     def _key(self, key: str) -> None:
         controls = self.controls
-        if switch := {"w": "wireframe", "c": "code", "?": "help"}.get(key):
-            setattr(controls, switch, not getattr(controls, switch))
-        elif key == "r":
-            controls.viewpoint = controls.scene.viewpoint
-        elif action := {
+        switch = {"t": "wireframe", "o": "outlines", "c": "code", "?": "help"}.get(key)
+        actions: dict[str, Callable[[], None]] = {
             "m": controls.next_mode,
             "h": controls.next_hint,
             "v": controls.next_view,
-            "s": self._save,
-        }.get(key):
-            action()
+            "f": controls.next_gait,
+            "r": controls.go_home,
+            "n": partial(controls.leaf, 1),
+            "b": partial(controls.leaf, -1),
+            "p": self._save,
+        }
+        if switch in controls.switches:
+            setattr(controls, switch, not getattr(controls, switch))
+        elif key in actions:
+            actions[key]()
 
-    def _open(self, name: str) -> None:
+    def _open(self, name: str, number: int | None) -> None:
         controls = self.controls
         controls.opening, self.window.quiet_frames = None, 0
         try:
             if name.lower().endswith((".json", ".fog")):
-                controls.fog = Fog.from_json(read_bytes(name, MAX_JSON_SIZE))
+                controls.set_fog(Fog.from_json(read_bytes(name, MAX_JSON_SIZE)))
             else:
-                scene = load(name)
+                scene = self._openers.get(name, partial(_through, name))(number)
                 scene.render(self.renderer, scene.camera((1, 1)))  # the device may refuse what the file holds
-                controls.enter(name, scene)
+                controls.enter(name, scene, number)
             controls.say("", seconds=0)
         except (FogError, MemoryError) as error:
             self._report(str(error) or f"{name} does not fit in memory.", is_error=True)
@@ -152,12 +184,19 @@ class Viewer:
         print(text, file=sys.stderr)
 
 
+def _through(name: str, camera: int | None) -> Scene:
+    if Path(name).suffix.lower() in PICTURES:
+        raise FogError("a picture needs its depth too. Start the window as `fogshade demo COLOR DEPTH`.")
+    return replace(load(name, camera=camera), flags=() if camera is None else (f"--camera={camera}",))
+
+
 def frame_times(frames: int = 120, scene: str = DEFAULT, size: Size = SIZE) -> list[float]:
     """Seconds that each turn of the real loop takes while the camera makes one orbit. Needs a display.
 
-    Every frame draws the scene anew, with the panel, and is swapped with no wait for the monitor.
+    Every frame draws the scene anew, at the resolution that the window chooses for movement. It has the
+    panel, and is swapped with no wait for the monitor.
     """
-    warm_up, times = 5, []
+    warm_up, times = 15, []  # shaders compile, and the resolution settles
     with Viewer(load(scene), scene, size=size) as viewer:
         viewer.window.set_vsync(False)
         for _ in range(warm_up + frames):

@@ -15,6 +15,17 @@ from fogshade import scenes
 from fogshade.viewer import Viewer
 
 PATIENCE = 90  # seconds; only a failing test waits this long
+WIDGETS = (
+    "button",
+    "invisible_button",
+    "checkbox",
+    "combo",
+    "begin_combo",
+    "selectable",
+    "input_text",
+    "color_edit3",
+)
+WIDGETS += ("slider_float", "drag_float", "drag_float2")
 
 
 @pytest.fixture(scope="module")
@@ -118,27 +129,68 @@ class User:
     def click(self, label):
         self.drag(self.place(label))
 
+    def enter(self, label, text, last_key="Return"):
+        self.do("keydown", "ctrl")
+        self.click(label)
+        self.do("keyup", "ctrl")
+        self.do("type", "--", text)
+        self.do("key", last_key)
+
+    def hold(self, key, until):
+        self.desk.do("keydown", key)
+        try:
+            self.until(until)
+        finally:
+            self.do("keyup", key)
+
+    def copied(self):
+        self.click("copy")
+        paste = ["xclip", "-o", "-selection", "clipboard"]
+        with subprocess.Popen(paste, stdout=subprocess.PIPE, text=True) as xclip:
+            self.until(lambda: xclip.poll() is not None)
+            return xclip.stdout.read()
+
     def picture(self):
         return self.viewer.stage.picture(self.controls, self.viewer.picture_size).astype(int)
 
 
 @pytest.fixture
-def opened(desk, monkeypatch):
+def widgets(monkeypatch):
+    """Where each was last drawn, by its label."""
     widgets = {}
 
     def noting(widget):
         def call(label, *args, **named):
             result = widget(label, *args, **named)
-            widgets[label.lstrip("#")] = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+            widgets[label.split("###")[-1].lstrip("#")] = imgui.get_item_rect_min(), imgui.get_item_rect_max()
             return result
 
         return call
 
-    for kind in ("button", "checkbox", "combo", "slider_float", "drag_float2", "color_edit3"):
+    for kind in WIDGETS:
         monkeypatch.setattr(imgui, kind, noting(getattr(imgui, kind)))
+    return widgets
+
+
+@pytest.fixture
+def opened(desk, widgets):
     with ExitStack() as stack:
 
         def open_(name="floor", fog=None, size=(830, 720)):
-            return User(desk, stack.enter_context(Viewer(scenes.load(name), name, fog, size)), widgets)
+            viewer = stack.enter_context(Viewer(scenes.load(name), name, fog, size))
+            return User(desk, viewer, widgets)
 
         yield open_
+
+
+@pytest.fixture
+def demo(desk, widgets, cli, monkeypatch):
+    """Runs the command in this process, with a function of a User in place of the window's own loop."""
+
+    def run(argv, work):
+        monkeypatch.setattr(Viewer, "run", lambda viewer, until: work(User(desk, viewer, widgets)))
+        status, out, err = cli("demo", *argv.split())
+        assert status == 0, err
+        return out
+
+    return run

@@ -27,7 +27,7 @@ def running(desk, *flags):
 def test_keys_work_and_only_the_fog_is_printed(desk, tmp_path):
     (tmp_path / "fogshade-001.png").write_bytes(b"old")
     with running(desk, "--density", "0.002") as demo:
-        desk.do("key", "m", "h", "s", "s", "question", "Escape")
+        desk.do("key", "m", "h", "p", "p", "question", "Escape")
         out, err = demo.communicate(timeout=120)
     assert demo.returncode == 0, err
     assert Fog.from_json(out) == replace(scenes.load().fog, mode="exp2", density=0.002, hint="fastest")
@@ -38,7 +38,7 @@ def test_keys_work_and_only_the_fog_is_printed(desk, tmp_path):
 
 def test_being_terminated_still_prints_the_fog(desk, tmp_path):
     with running(desk, "five-spheres", "--size", "500x300") as demo:
-        desk.do("key", "s")
+        desk.do("key", "p")
         desk.until((tmp_path / "fogshade-001.png").exists)  # so its loop has begun
         demo.terminate()
         out, err = demo.communicate(timeout=120)
@@ -56,7 +56,7 @@ def test_with_no_display_it_exits_3_and_suggests_render(monkeypatch, display):
     assert "fogshade render" in result.stderr and result.stderr.count("\n") == 1
 
 
-@pytest.mark.parametrize("argv", ["floor --end 3", "missing.obj", "floor --size 9000x10"])
+@pytest.mark.parametrize("argv", ["floor --end 3", "missing.obj", "floor --size 9000x10", "floor --fov-y 40"])
 def test_bad_input_is_refused_before_a_window_is_tried(cli, monkeypatch, argv):
     monkeypatch.delenv("DISPLAY", raising=False)
     assert cli("demo", *argv.split())[:2] == (2, "")

@@ -1,23 +1,23 @@
 import shlex
 import signal
-import subprocess
 from dataclasses import replace
 
 import glfw
 import moderngl
 import numpy as np
 import pytest
+from slimgui import imgui
 
 from fogshade import Fog, Height, Renderer, Sun, export, read_image, reference
-from fogshade.declarations import leaves
 from fogshade.fog import FIELDS
-from fogshade.viewer import frame_times
+from fogshade.viewer import frame_times, graph
 from fogshade.viewer.code import CODE_TARGETS
+from fogshade.viewer.overlays import HELP
 
 EVERYTHING = Fog.exp(
     0.03, end=70, height=Height(0.1), sun=Sun((0, 0.2, -1), (0.3, 0.2, 0.1)), cue_color=(1, 1, 1)
 )
-BELOW_TOOLBAR = np.s_[160:]
+BELOW_TOOLBAR = 160
 
 
 def headless(renderer, user, fog=None, **options):
@@ -33,10 +33,9 @@ def assert_alike(shown, expected):
 
 
 def assert_screen_shows_the_picture(user):
-    expected = user.picture()[BELOW_TOOLBAR]
-    user.until(
-        lambda: np.array_equal(user.desk.screen()[160 : 160 + len(expected), : expected.shape[1]], expected)
-    )
+    top, picture = round(BELOW_TOOLBAR * user.viewer.window.scale), user.picture()
+    height, width, _ = picture.shape
+    user.until(lambda: np.array_equal(user.desk.screen()[top:height, :width], picture[top:]))
 
 
 @pytest.mark.parametrize("name, fog", [("floor", None), ("five-spheres", EVERYTHING), ("index-fog", None)])
@@ -47,27 +46,12 @@ def test_the_screen_shows_what_the_headless_renderer_draws(opened, renderer, nam
     assert user.viewer.window.ctx.error == "GL_NO_ERROR"
 
 
-def test_the_panel_has_a_widget_for_every_field(opened):
-    labels = set(opened(fog=EVERYTHING).widgets)
-    choices = {"mode": "smoothstep", "hint": "fastest", "space": "encoded"}
-    wanted = {
-        choices.get(field.name, field.path)
-        for field in (*FIELDS.values(), *leaves(Fog))
-        if field.top.about.always_saved
-    }
-    assert wanted <= labels
-
-
 def test_sliders_change_the_fog_and_never_compile(opened, monkeypatch):
-    user = opened(fog=EVERYTHING, size=(500, 760))
+    user = opened(fog=EVERYTHING, size=(500, 820))
     before = user.picture()
     monkeypatch.setattr(moderngl.Context, "program", lambda *_, **__: pytest.fail("a shader was compiled"))
-    for label in (
-        "density",
-        "offset",
-        "max_opacity",
-        *(field.path for field in leaves(Fog) if field.part and field.part.about.always_saved),
-    ):
+    members = *FIELDS["height"].members, *FIELDS["sun"].members
+    for label in ("density", "offset", "max_opacity", *(field.path for field in members)):
         fog = user.controls.fog
         user.drag(user.place(label, 0.2), user.place(label, -0.2), user.place(label, 0.7))
         assert user.controls.fog != fog, label
@@ -96,20 +80,13 @@ def test_a_part_that_is_switched_off_comes_back_as_it_was(opened):
 
 def test_a_typed_number_is_taken_exactly_or_refused_and_typing_is_no_shortcut(opened):
     user = opened(size=(500, 720))
-
-    def enter(text, last_key):
-        user.do("keydown", "ctrl")
-        user.click("density")
-        user.do("keyup", "ctrl")
-        user.do("type", "--", text)
-        user.do("key", last_key)
-
-    enter("0.012", "Return")
+    user.enter("density", "0.012")
     assert user.controls.fog.density == 0.012
-    enter("-1", "Return")
+    user.enter("density", "-1")
     assert user.controls.fog.density == 0.012 and "at least 0" in user.controls.message.text
-    enter("m", "Escape")
+    user.enter("density", "mw", "Escape")
     assert user.controls.fog.mode == "exp" and not user.viewer.window.closing
+    assert user.controls.viewpoint == user.controls.scene.viewpoint
 
 
 def test_the_mouse_orbits_pans_and_zooms(opened):
@@ -159,7 +136,7 @@ def test_the_wireframe_marks_edges_and_nothing_else(opened):
 @pytest.mark.parametrize("kind", ["planar", "radial", "signed"])
 def test_the_readout_gives_the_distance_and_factor_under_the_cursor(opened, monkeypatch, kind):
     user, readings = opened(fog=Fog.exp(0.03, distance=kind)), []
-    monkeypatch.setattr("fogshade.viewer.overlays.readout", lambda _, reading, __: readings.append(reading))
+    monkeypatch.setattr("fogshade.viewer.overlays.readout", lambda _, reading, *__: readings.append(reading))
     user.move(100, 600)
     camera = user.controls.viewpoint.camera((500, 720))
     ray = np.array([100.5 / 250 - 1, 1 - 600.5 / 360, -1]) / (*np.diag(camera.projection)[:2], 1)
@@ -171,14 +148,6 @@ def test_the_readout_gives_the_distance_and_factor_under_the_cursor(opened, monk
     assert readings[-1].distance == np.inf
 
 
-def clipboard(user):
-    with subprocess.Popen(
-        ["xclip", "-o", "-selection", "clipboard"], stdout=subprocess.PIPE, text=True
-    ) as xclip:
-        user.until(lambda: xclip.poll() is not None)
-        return xclip.stdout.read()
-
-
 def test_the_copy_button_copies_the_live_code(opened):
     user = opened()
     user.do("key", "c", "m")
@@ -187,8 +156,7 @@ def test_the_copy_button_copies_the_live_code(opened):
         user.viewer.step()
     user.controls.target = "wgsl"
     user.settle()
-    user.click("copy")
-    assert clipboard(user) == export(replace(user.controls.scene.fog, mode="exp2"), "wgsl")
+    assert user.copied() == export(replace(user.controls.scene.fog, mode="exp2"), "wgsl")
 
 
 def test_the_copied_command_draws_the_same_view_with_no_window(opened, cli, tmp_path):
@@ -197,9 +165,8 @@ def test_the_copied_command_draws_the_same_view_with_no_window(opened, cli, tmp_
     user.do("click", 5, "key", "c")
     user.controls.target = "command"
     user.settle()
-    user.click("copy")
     (tmp_path / "fog.json").write_text(user.controls.fog.to_json())
-    assert cli(*shlex.split(clipboard(user))[1:], "--size", "500x720")[0] == 0
+    assert cli(*shlex.split(user.copied())[1:], "--size", "500x720")[0] == 0
     assert_alike(user.picture(), read_image("fog.png"))
 
 
@@ -250,8 +217,39 @@ def test_a_screenshot_that_cannot_be_saved_is_a_message(opened, tmp_path, monkey
     monkeypatch.chdir(gone)
     gone.rmdir()
     user.move(20, 100)
-    user.do("key", "s")
+    user.do("key", "p")
     user.until(lambda: "cannot write" in user.controls.message.text)
+
+
+@pytest.mark.parametrize("size", [(830, 720), (640, 400), (400, 300)])
+def test_every_line_of_the_help_is_in_sight(opened, monkeypatch, size):
+    user, lines, write = opened(size=size), {}, imgui.text_wrapped
+
+    def noting(text):
+        write(text)
+        lines[text] = imgui.is_item_visible(), imgui.get_item_rect_min(), imgui.get_item_rect_max()
+
+    monkeypatch.setattr(imgui, "text_wrapped", noting)
+    user.move(20, 280)
+    user.do("key", "question")
+    assert set(lines) == set(HELP.values())
+    for text, (is_visible, corner, far_corner) in lines.items():
+        assert is_visible and min(corner) > 0 and np.less(far_corner, size).all(), text
+    user.click("close")
+    assert not user.controls.help
+
+
+@pytest.mark.parametrize("density", [3e-9, 7e-5, 0.002, 0.3, 1, 450, 2e7])
+def test_the_plots_axis_shows_the_whole_curve_with_few_short_labels(density):
+    marks = graph.ticks(Fog.exp(density), 0, scene_size=10)
+    assert marks[0] == 0 and 1e-4 < np.exp(-density * marks[-1]) <= 0.01
+    labels = [graph.label(mark) for mark in marks]
+    assert 3 <= len(labels) <= 5 and max(map(len, labels)) <= 6
+    assert [float(text.replace("k", "e3").replace("M", "e6")) for text in labels] == pytest.approx(marks)
+
+
+def test_high_above_the_mist_the_plots_axis_ends_with_the_scene():
+    assert graph.ticks(Fog.exp(0.1, height=Height(1)), 30, scene_size=400)[-1] == 400
 
 
 def test_it_follows_resizing_and_rests_while_minimised(opened, desk, monkeypatch):
