@@ -1,6 +1,7 @@
 """The order in which blended meshes with `sort=True` are drawn, for the renderer and the reference alike."""
 
 import copy
+from collections.abc import Iterator
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -24,7 +25,7 @@ class _Layers:
         # No order suits surfaces that cross or wrap around each other, but the depth buffer does.
         is_solid_somewhere = mesh.blend == "alpha" and _most_alpha(mesh) >= _SOLID
         cutoff = max(_SOLID, mesh.alpha_cutoff)
-        self.solid = _changed(mesh, blend="opaque", alpha_cutoff=cutoff) if is_solid_somewhere else None
+        self.solid = changed(mesh, blend="opaque", alpha_cutoff=cutoff) if is_solid_somewhere else None
         self._last: tuple[bytes, Mesh] | None = None
 
     def arranged(self, mesh: Mesh, instances: np.ndarray, backward: np.ndarray) -> Mesh:
@@ -34,33 +35,57 @@ class _Layers:
         key, last = order.tobytes() + instances.tobytes(), self._last
         if last is None or last[0] != key:  # or else a renderer still has it on the GPU
             transform = self.transforms[instances if len(instances) > 1 else instances[0]]
-            last = self._last = key, _changed(mesh, indices=self.elements[order], transform=transform)
+            last = self._last = key, changed(mesh, indices=self.elements[order], transform=transform)
         return last[1]
 
 
 _known: WeakKeyDictionary[Mesh, _Layers] = WeakKeyDictionary()
 
 
+def _layers(mesh: Mesh) -> _Layers:
+    return _known.get(mesh) or _known.setdefault(mesh, _Layers(mesh))
+
+
+class Order:
+    """The instances of some meshes from far to near. They are numbered through all the meshes."""
+
+    def __init__(self, meshes: list[Mesh], camera: Camera) -> None:
+        self.meshes, self.layers, self.backward = meshes, list(map(_layers, meshes)), camera.view[2, :3]
+        counts = np.array([len(each.places) for each in self.layers])
+        depths = np.concatenate([each.places for each in self.layers]) @ self.backward
+        self.instances = np.argsort(depths, kind="stable")
+        self.owners, self._firsts = np.arange(len(meshes)).repeat(counts), counts.cumsum() - counts
+        # A run is a stretch of that order in which all instances are of one mesh.
+        self.run_ends = np.flatnonzero(np.diff(self.owners[self.instances], append=-1)) + 1
+
+    def arranged(self) -> Iterator[Mesh]:
+        """A mesh for each run."""
+        for run in np.split(self.instances, self.run_ends[:-1]):
+            owner = self.owners[run[0]]
+            yield self.layers[owner].arranged(self.meshes[owner], run - self._firsts[owner], self.backward)
+
+
+def sorted_apart(things: tuple[Drawable, ...], output: str) -> tuple[tuple[Drawable, ...], list[Mesh]]:
+    """What keeps its order, followed by the solid parts of the sorted meshes; and those meshes."""
+    meshes: list[Any] = [thing for thing in things if _is_sorted(thing)]
+    if not meshes or output != "color":
+        return things, []
+    solids = filter(None, (_layers(mesh).solid for mesh in meshes))
+    return (*(thing for thing in things if not _is_sorted(thing)), *solids), meshes
+
+
 def far_to_near(things: tuple[Drawable, ...], camera: Camera, output: str) -> tuple[Drawable, ...]:
     """In order: opaque things, the solid parts of sorted meshes, those meshes, and other blended things."""
-    meshes: list[Any] = [thing for thing in things if thing.blend != "opaque" and _is_sorted(thing)]
-    if not meshes or output != "color":
+    others, meshes = sorted_apart(things, output)
+    if not meshes:
         return things
-    layers = [_known.get(mesh) or _known.setdefault(mesh, _Layers(mesh)) for mesh in meshes]
-    backward, counts = camera.view[2, :3], np.array([len(each.places) for each in layers])
-    order = np.argsort(np.concatenate([each.places for each in layers]) @ backward, kind="stable")
-    owners, firsts = np.arange(len(meshes)).repeat(counts), counts.cumsum() - counts
-    arranged = []
-    for run in np.split(order, np.flatnonzero(np.diff(owners[order])) + 1):  # of one mesh's instances
-        owner = owners[run[0]]
-        arranged.append(layers[owner].arranged(meshes[owner], run - firsts[owner], backward))
-    opaque = [thing for thing in things if thing.blend == "opaque"]
-    others = [thing for thing in things if thing.blend != "opaque" and not _is_sorted(thing)]
-    return (*opaque, *(each.solid for each in layers if each.solid), *arranged, *others)
+    opaque = [thing for thing in others if thing.blend == "opaque"]
+    blended = [thing for thing in others if thing.blend != "opaque"]
+    return (*opaque, *Order(meshes, camera).arranged(), *blended)
 
 
 def _is_sorted(thing: Drawable) -> bool:
-    return isinstance(thing, Mesh) and thing.sort and not thing.is_empty
+    return thing.blend != "opaque" and isinstance(thing, Mesh) and thing.sort and not thing.is_empty
 
 
 def _most_alpha(mesh: Mesh) -> float:
@@ -71,9 +96,9 @@ def _most_alpha(mesh: Mesh) -> float:
     return most
 
 
-def _changed(mesh: Mesh, **fields: Any) -> Mesh:
+def changed(mesh: Mesh, **fields: Any) -> Mesh:
     """As `replace`, for values that need no checking: that would read every array again in every frame."""
-    changed = copy.copy(mesh)
-    vars(changed).update(fields)
-    vars(changed).pop("corners", None)
-    return changed
+    other = copy.copy(mesh)
+    vars(other).update(fields)
+    vars(other).pop("corners", None)
+    return other

@@ -51,14 +51,14 @@ def batched(things: tuple[Drawable, ...], cache: WhileAlive) -> tuple[Drawable, 
 
 def _steps(chunk: tuple[Any, ...]) -> list[Mesh | int]:
     steps: list[Mesh | int] = []
-    for kind, run in groupby(range(len(chunk)), lambda at: _kind(chunk[at])):
+    for shared, run in groupby(range(len(chunk)), lambda at: kind(chunk[at])):
         places = list(run)
-        joined = _joined([chunk[at] for at in places]) if kind and len(places) > 1 else None
-        steps += [joined] if joined else places
+        whole = joined([chunk[at] for at in places]) if shared and len(places) > 1 else None
+        steps += [whole] if whole else places
     return steps
 
 
-def _kind(thing: Drawable) -> tuple[Any, ...] | None:
+def kind(thing: Drawable) -> tuple[Any, ...] | None:
     """Equal for meshes that one call can draw; None for one that stays alone."""
     if not isinstance(thing, Mesh) or thing.transform.ndim == 3 or not is_affine(thing.transform):
         return None
@@ -74,7 +74,7 @@ def _wound(mesh: Mesh) -> np.ndarray:
     return mesh.elements[:, [1, 0, 2]] if has_sides and is_mirroring(mesh.transform) else mesh.elements
 
 
-def _joined(meshes: list[Any]) -> Mesh | None:
+def joined(meshes: list[Any]) -> Mesh | None:
     first, counts = meshes[0], np.array([len(mesh.positions) for mesh in meshes])
     starts = counts.cumsum() - counts
     positions = np.concatenate(

@@ -1,15 +1,17 @@
 """Arrays on the GPU, ready to draw. Meshes that share an array share its buffer."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import moderngl
 import numpy as np
 
-from ...mesh import Mesh, is_mirroring
+from ...mesh import CORNERS, Mesh, is_mirroring
 from ..gl import enums as GL
 from ..gl.caches import Recent, WhileAlive
 from ..gl.entry_points import EntryPoints
+from .chunks import Part
 from .matrices import Eye, is_affine, normal_matrix
 from .programs import Program
 
@@ -44,6 +46,32 @@ def mesh_attributes(mesh: Mesh, positions: np.ndarray) -> Attributes:
     return found
 
 
+class _Gathered:
+    """A buffer of the instances, or else the primitives, of the part that was drawn last."""
+
+    def __init__(self, uploads: Uploads) -> None:
+        self._uploads = uploads
+        self.buffer: Any = None
+        self._runs: np.ndarray | None = None
+        self._count = 0
+
+    def hold(self, part: Part, rows: np.ndarray) -> int:
+        """Returns how many of the rows that is."""
+        if part.runs is not self._runs:
+            taken = part.taken_from(rows)
+            if self.buffer is None:
+                self.buffer = self._uploads.ctx.buffer(reserve=taken.nbytes, dynamic=True)
+            self.buffer.orphan(taken.nbytes)  # so as not to wait for a frame that still reads it
+            self.buffer.write(taken)
+            self._runs, self._count = part.runs, len(taken)
+        return self._count
+
+    def release(self) -> None:
+        if self.buffer is not None:
+            self.buffer.release()
+        self.buffer = self._runs = None
+
+
 class Geometry:
     """One draw call of a mesh. It never holds the mesh, whose end is what releases it."""
 
@@ -58,6 +86,7 @@ class Geometry:
         self._uploads, self._attributes, self._indices = uploads, attributes, indices
         self._arrays, self._mode = Recent(_PROGRAMS_PER_GEOMETRY), _MODES[mesh.primitive]
         self._count = len(attributes["in_instance"][0]) if "in_instance" in attributes else 1
+        self._corners, self._gathered = CORNERS[mesh.primitive], _Gathered(uploads)
         is_homogeneous = attributes["in_position"][0].shape[1] == 4
         self.projective = is_homogeneous or not is_affine(mesh.transform)
         moved = (transform != np.eye(4)).any()
@@ -90,31 +119,50 @@ class Geometry:
             "EMISSION_UVS": mesh.emission_uvs is not None,
         }
 
-    def draw(self, program: Program, eye: Eye) -> None:
-        gl = self._uploads.gl
+    def draw(self, program: Program, eye: Eye, part: Part | None = None) -> None:
+        """Draws that part of the mesh, or all of it. Pieces that were clipped for this eye are all drawn."""
+        gl, first, vertices, instances = self._uploads.gl, 0, -1, self._count
+        if self.defines["CLIPPED"]:
+            part = None
+        elif part and part.of_instances:
+            instances = self._gathered.hold(part, self._attributes["in_instance"][0])
+        elif part:
+            held = range(self._gathered.hold(part, self._elements))
+            window = part.window or held
+            first, vertices = window.start * self._corners, len(window) * self._corners
         if self._mirrors:
             gl.FrontFace(GL.CW if all(self._mirrors) != eye.is_mirroring else GL.CCW)
         if self._culls:
             gl.Enable(GL.CULL_FACE)
         if self._mode == moderngl.POINTS:
             gl.PointSize(self._point_size)
-        self._arrays.get(program, 0, lambda: self._bound(program.native)).render(
-            self._mode, instances=self._count
-        )
+        bound = self._arrays.get((program, part is None), 0, lambda: self._bound(program.native, part))
+        bound.render(self._mode, vertices, first, instances)
         if self._culls:
             gl.Disable(GL.CULL_FACE)
 
-    def _bound(self, program: moderngl.Program) -> moderngl.VertexArray:
-        content = [
-            (self._uploads.buffer(array), layout, name)
+    @cached_property
+    def _elements(self) -> np.ndarray:
+        if self._indices is not None:
+            return self._indices
+        return np.arange(len(self._attributes["in_position"][0]), dtype=np.uint32).reshape(-1, self._corners)
+
+    def _bound(self, program: moderngl.Program, part: Part | None) -> moderngl.VertexArray:
+        content = {
+            name: (self._uploads.buffer(array), layout, name)
             for name, (array, layout) in self._attributes.items()
             if program.get(name, None) is not None
-        ]
+        }
         indices = None if self._indices is None else self._uploads.buffer(self._indices)
-        return self._uploads.ctx.vertex_array(program, content, index_buffer=indices)
+        if part and part.of_instances:
+            content["in_instance"] = self._gathered.buffer, *content["in_instance"][1:]
+        elif part:
+            indices = self._gathered.buffer
+        return self._uploads.ctx.vertex_array(program, list(content.values()), index_buffer=indices)
 
     def release(self) -> None:
         self._arrays.release()
+        self._gathered.release()
         self._attributes, self._indices = {}, None
 
 

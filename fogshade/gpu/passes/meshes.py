@@ -6,16 +6,19 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from ...mesh import Drawable, Mesh, PixelBlock
+from ...mesh import Mesh, PixelBlock
 from ...options import opaque_and_blended
-from ...ordering import far_to_near
+from ...ordering import sorted_apart
 from ...shading.variants import Variant, variant
 from ..gl import enums as GL
 from ..gl.caches import WhileAlive
 from ..gl.entry_points import EntryPoints
 from .batches import batched
+from .chunks import Part, Shown
+from .culling import Culling
 from .frame import Frame
 from .geometry import Uploads
+from .interleaving import interleaved
 from .matrices import Eye
 from .placement import Placement
 from .programs import Defines, Programs, matrix_bytes
@@ -38,16 +41,26 @@ class MeshPass:
         self._max_side, self._tunable = max_side, tunable
         self._cache = WhileAlive()
         self._uploads = Uploads(ctx, gl, self._cache)
+        self._culling = Culling(gl, self._cache, programs.software)
 
-    def sorted(self, frame: Frame) -> tuple[tuple[Drawable, ...], tuple[Drawable, ...]]:
+    def sorted(self, frame: Frame) -> tuple[list[Shown], list[Shown]]:
         """What to draw, in as few calls as may be: the opaque things, and the blended ones."""
         self._cache.sweep()
-        things = far_to_near(frame.things, frame.camera, frame.options.output)
-        return opaque_and_blended(batched(things, self._cache), frame.options.output)
+        things, layers = sorted_apart(frame.things, frame.options.output)
+        opaque, blended = opaque_and_blended(batched(things, self._cache), frame.options.output)
+        wanted: list[Shown] = [(thing, None) for thing in opaque + blended]
+        if layers:
+            wanted[len(opaque) : len(opaque)] = interleaved(
+                layers, frame.camera, self._eye(frame), self._cache
+            )
+        shown = self._culling.shown(frame, wanted)
+        return list(filter(None, shown[: len(opaque)])), list(filter(None, shown[len(opaque) :]))
 
-    def draw(self, frame: Frame, things: tuple[Drawable, ...]) -> None:
-        gl, camera, colored = self._gl, frame.camera, frame.options.output == "color"
-        eye = self._cache.get(camera, lambda: Eye(camera, frame.offscreen), frame.offscreen)
+    def _eye(self, frame: Frame) -> Eye:
+        return self._cache.get(frame.camera, lambda: Eye(frame.camera, frame.offscreen), frame.offscreen)
+
+    def draw(self, frame: Frame, things: list[Shown]) -> None:
+        gl, eye, colored = self._gl, self._eye(frame), frame.options.output == "color"
         defines = {
             f"OUTPUT_{'SURFACE' if frame.surface else frame.options.output.upper()}": True,
             "LEVELS": frame.levels,
@@ -57,7 +70,7 @@ class MeshPass:
             "CEILING": 3e38 if frame.options.dtype.kind == "f" else 1.0,  # a sun's glow may pass white
         }
         blend = ""
-        for thing in things:
+        for thing, part in things:
             if thing.blend != blend:
                 blend = thing.blend
                 shading = variant(frame.fog, tunable=self._tunable, blend=thing.blend)
@@ -69,13 +82,20 @@ class MeshPass:
             if isinstance(thing, PixelBlock):
                 self._block(thing, frame, eye, shading, defines)
             elif not thing.is_empty:
-                self._mesh(thing, frame, eye, shading, defines)
+                self._mesh(thing, part, frame, eye, shading, defines)
         if colored and blend not in ("", "opaque"):
             gl.Disable(GL.BLEND)
             gl.DepthMask(True)
 
     def _mesh(
-        self, mesh: Mesh, frame: Frame, eye: Eye, shading: Variant, defines: Defines, **uniforms: Any
+        self,
+        mesh: Mesh,
+        part: Part | None,
+        frame: Frame,
+        eye: Eye,
+        shading: Variant,
+        defines: Defines,
+        **uniforms: Any,
     ) -> None:
         # The mesh's own texture comes last, since making one takes the first unit.
         for unit, pixels in ((1, mesh.emission_texture), (0, mesh.texture)):
@@ -95,7 +115,7 @@ class MeshPass:
             program.set("u_matrices", eye.unplaced if placed is None else matrix_bytes(eye.matrices @ placed))
             for name, value in uniforms.items():
                 program.set(name, value)
-            geometry.draw(program, eye)
+            geometry.draw(program, eye, part)
 
     def _texture(self, mesh: Mesh, pixels: np.ndarray) -> moderngl.Texture:
         sampling = Sampling(mesh.wrap, mesh.filter, mesh.mipmaps and mesh.primitive == "triangles")
@@ -123,7 +143,9 @@ class MeshPass:
         )
         up = -1 if frame.offscreen else 1
         defines = {**defines, "BLOCK": True, "TEXTURED": True}
-        self._mesh(drawn.quad, frame, eye, shading, defines, u_block=(left, bottom * up, width, height * up))
+        self._mesh(
+            drawn.quad, None, frame, eye, shading, defines, u_block=(left, bottom * up, width, height * up)
+        )
 
     def release(self) -> None:
         self._cache.release()

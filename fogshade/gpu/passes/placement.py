@@ -18,7 +18,7 @@ from .matrices import Eye, is_affine, translation, unplaced
 # float32 holds 24 bits. A coordinate of this many half pictures, measured at the nearest thing that can be
 # seen, is rounded by half a pixel at 1080p there, and by a twentieth of one at ten times the distance.
 _REACH = 2**15
-_HUGE = 4 * _REACH  # past this size, a driver's clipping of a triangle moves f by more than 1e-5
+HUGE = 4 * _REACH  # past this size, a driver's clipping of a triangle moves f by more than 1e-5
 _OWN_SIZES = 256  # a triangle that is at least 1/256 of its size away needs no help
 
 
@@ -117,7 +117,8 @@ class Placement:
         is_huge, elements = self._huge(mesh, centre, span), mesh.elements
         if is_huge.all():
             return _Local(centre, span, None, elements)
-        rest = elements[~is_huge] if is_huge.any() else mesh.indices
+        # The huge ones shrink to a corner, which draws nothing, so that the others keep their numbers.
+        rest = np.where(is_huge[:, None], elements[:, :1], elements) if is_huge.any() else mesh.indices
         return _Local(
             centre,
             span,
@@ -129,14 +130,14 @@ class Placement:
         """Which primitives the driver could not clip well, for a camera near `centre`."""
         positions, elements = mesh.positions, mesh.elements
         is_projective = positions.shape[1] == 4 and (positions[:, 3] != 1).any()
-        if is_projective or 2 * self._scale * self._points.reach <= _HUGE * span:
+        if is_projective or 2 * self._scale * self._points.reach <= HUGE * span:
             return np.zeros(len(elements), bool)
         if self._sizes is None:
             first, *others = (positions.take(column, axis=0) for column in elements.T)
             self._sizes = np.zeros(len(elements))
             for corner in others:
                 np.maximum(self._sizes, self._scale * np.abs(corner - first).max(axis=1), out=self._sizes)
-        is_huge = self._sizes > _HUGE * span
+        is_huge = self._sizes > HUGE * span
         if mesh.transform.ndim == 2:
             corners = positions[elements[is_huge], :3] @ mesh.transform[:3, :3].T + mesh.transform[:3, 3]
             gaps = np.linalg.norm(centre.clip(corners.min(axis=1), corners.max(axis=1)) - centre, axis=1)

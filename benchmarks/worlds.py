@@ -1,0 +1,96 @@
+"""A large world, seen from inside: most of it is out of view, or lost in the fog."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fogshade import Camera, Fog, Mesh, Renderer, opaque_distance
+
+from . import peers
+from .race import Contestant, Row, Work
+
+SIZE, FRAMES = (1600, 900), 12
+SIDE, WIDTH = 896, 1000  # vertices and metres a side: 1,602,050 triangles
+FOG = Fog.exp2(0.012, color="#99a6bf")
+NEAR, FAR, TUNED_FAR = 0.5, 1500, opaque_distance(FOG)
+CHUNKS = 28  # a side, for Panda3D
+
+
+def _heights(x: Any, z: Any) -> Any:
+    return (
+        14 * np.sin(x / 47) * np.cos(z / 61)
+        + 3 * np.sin(x / 9.3 + z / 13.1)
+        + 0.4 * np.sin(x / 1.7 - z / 2.3)
+    )
+
+
+def world() -> Mesh:
+    x, z = np.meshgrid(*[np.linspace(-WIDTH / 2, WIDTH / 2, SIDE)] * 2)
+    y = _heights(x, z)
+    corner = (np.arange(SIDE - 1)[:, None] * SIDE + np.arange(SIDE - 1)).ravel()
+    triangles = corner[:, None] + np.array([0, SIDE, 1, 1, SIDE, SIDE + 1])
+    colors = np.stack([0.35 + y / 70, 0.5 + y / 90, 0.25 + 0.1 * np.sin(x / 5) * np.sin(z / 5)], axis=-1)
+    positions = np.stack([x, y, z], axis=-1).reshape(-1, 3).astype(np.float32)
+    return Mesh(positions, triangles.ravel(), colors=colors.reshape(-1, 3))
+
+
+def _cameras(far: float) -> list[Camera]:
+    """Once around a circle, facing ahead, so that no frame sees what the last one did."""
+    cameras = []
+    for turn in np.linspace(0, math.tau, FRAMES, endpoint=False) + 0.2:
+        x, z = 150 * math.cos(turn), 150 * math.sin(turn)
+        eye = np.array([x, _heights(x, z) + 12, z])
+        ahead = (-math.sin(turn), -0.12, math.cos(turn))
+        cameras.append(Camera.perspective(SIZE, eye, eye + ahead, 60, NEAR, far))
+    return cameras
+
+
+def _walk(make: Callable[[Mesh, tuple[int, int]], peers.Draw], far: float) -> Work:
+    draw, cameras = make(world(), SIZE), _cameras(far)
+
+    def work() -> np.ndarray:
+        for camera in cameras:
+            picture = draw(camera, FOG)
+        return picture
+
+    return work
+
+
+def _fogshade(mesh: Mesh, size: tuple[int, int]) -> peers.Draw:
+    return partial(Renderer().render, mesh)
+
+
+def _panda_in_chunks(mesh: Mesh, size: tuple[int, int]) -> peers.Draw:
+    """A node for each chunk, which Panda3D culls by its box. They share one vertex buffer."""
+    from panda3d import core
+
+    from .panda_peer import Panda
+
+    cells = (mesh.positions[mesh.elements][..., ::2].mean(axis=1) / WIDTH + 0.5) * CHUNKS
+    chunk = cells.astype(int) @ (1, CHUNKS)
+    order = np.argsort(chunk, kind="stable")
+    first, *others = np.split(mesh.elements[order], np.flatnonzero(np.diff(chunk[order])) + 1)
+    panda = Panda(mesh.positions, mesh.colors, first, size)
+    model = panda.root.find("terrain")
+    model.node().bounds_type = core.BoundingVolume.BT_box
+    for triangles in others:
+        faces = model.copy_to(panda.root).node().modify_geom(0).modify_primitive(0)
+        faces.modify_vertices().modify_handle().copy_data_from(triangles)
+    return panda.draw
+
+
+def rows(software: bool) -> dict[str, Row]:
+    ours = Contestant("fogshade", partial(_walk, _fogshade, FAR), "ours")
+    usual = Contestant("usual: glFog on the whole mesh", partial(_walk, peers.gl_fog, FAR))
+    tuned = Contestant("tuned: glFog with a far plane", partial(_walk, peers.gl_fog, TUNED_FAR))
+    panda = Contestant("tuned: Panda3D, chunks and far plane", partial(_walk, _panda_in_chunks, TUNED_FAR))
+    title = "A world of 1.6 million triangles from inside, 1600×900"
+    return {
+        "world": Row(title, FRAMES, [ours, usual], 4 if software else 1),
+        "world-tuned": Row(
+            f"{title}, against tuned peers", FRAMES, [ours, tuned, panda], 2 if software else 1, tuned.name
+        ),
+    }
