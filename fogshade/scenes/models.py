@@ -1,5 +1,6 @@
 """A mesh file as a scene: stood upright, and seen from outside or through one of its own cameras."""
 
+import logging
 import math
 from dataclasses import dataclass, replace
 
@@ -11,7 +12,7 @@ from ..errors import FogError
 from ..files.meshes import FileCamera, Model
 from ..mesh import MAX_POINT_SIZE
 from .scene import Scene
-from .sight import seen_depths
+from .sight import seen_depths, shows_only_backs
 from .viewpoint import Viewpoint
 
 # For each axis that may be up in a file: the file's directions that become x, y and z.
@@ -55,9 +56,29 @@ def model_scene(
         ]
     scene = replace(Scene.around(meshes), files=model.files, camera_names=_names(model))
     if camera is None:
-        return replace(scene, size=size or scene.size)
+        return _from_the_front(replace(scene, size=size or scene.size))
     chosen = _chosen(model, str(camera))
     return _through(scene, chosen._replace(pose=turn @ chosen.pose), size)
+
+
+def _from_the_front(scene: Scene) -> Scene:
+    """Seen from another side, if the usual one would give a blank picture."""
+    if not shows_only_backs(scene.meshes, scene.camera()):
+        return scene
+    view = scene.viewpoint
+    for side in ((-1, 1, -1), (-1, -1, -1)):  # from behind, and then from below too
+        turned = replace(view, eye=tuple(view.target + np.subtract(view.eye, view.target) * side))
+        if not shows_only_backs(scene.meshes, turned.camera(scene.size)):
+            return replace(scene, viewpoint=turned)
+    return note_backs(scene)
+
+
+def note_backs(scene: Scene) -> Scene:
+    """Says so if the scene's picture will be blank because of the way that its faces point."""
+    if shows_only_backs(scene.meshes, scene.camera()):
+        note = "its faces are single-sided, and all point away from the camera. --eye can move it."
+        logging.getLogger("fogshade").warning("%s: %s", scene.files[0].name, note)
+    return scene
 
 
 def _names(model: Model) -> tuple[str, ...]:
@@ -108,4 +129,4 @@ def _through(scene: Scene, camera: FileCamera, size: Size | None) -> Scene:
     depths = seen_depths(scene.meshes, view.camera(size))
     if len(depths):  # so that an orbit goes around what is seen
         view = replace(view, target=tuple(eye - back * np.median(depths)))
-    return replace(scene, size=size, viewpoint=view).fogged_for(depths)
+    return note_backs(replace(scene, size=size, viewpoint=view).fogged_for(depths))

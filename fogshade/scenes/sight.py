@@ -13,6 +13,7 @@ from ..reference.raster import rasterise, shows_back
 
 _RAYS = 32  # along each side of the picture
 _AT_ONCE = 1 << 18  # primitives
+_FEW = 64  # primitives
 _MOST_INSTANCED = 1 << 21  # primitives of one mesh; past this, an even share of its instances stands for all
 
 
@@ -28,6 +29,30 @@ def seen_depths(things: tuple[Drawable, ...], camera: Camera) -> np.ndarray:
                 for pixel, depth in _hits(mesh, camera):
                     np.minimum.at(nearest, pixel[is_open[pixel]], depth[is_open[pixel]])
     return nearest[np.isfinite(nearest) & (nearest > 0)]
+
+
+def shows_only_backs(things: tuple[Drawable, ...], camera: Camera) -> bool:
+    """Whether all there is to draw is single-sided, and faces away from the camera."""
+    meshes = [
+        thing for thing in things if isinstance(thing, Mesh) and thing.cull and thing.primitive == "triangles"
+    ]
+    # A few triangles nearly always settle it.
+    return len(meshes) == len(things) and not any(
+        _shows_a_front(mesh, camera, most) for most in (_FEW, _MOST_INSTANCED) for mesh in meshes
+    )
+
+
+def _shows_a_front(mesh: Mesh, camera: Camera, most: int) -> bool:
+    """Judged by about `most` of its triangles."""
+    elements, transforms = mesh.elements, mesh.transform.reshape(-1, 4, 4)
+    elements = elements[:: len(elements) // most + 1]
+    corners = with_alpha(mesh.positions[elements].astype(float))
+    return any(
+        not shows_back(
+            corners @ (camera.projection @ to_eye).T, is_mirroring(to_eye), camera.projection
+        ).all()
+        for to_eye in camera.view @ transforms[:: len(transforms) * len(elements) // most + 1]
+    )
 
 
 def suited(fog: Fog, depths: np.ndarray) -> Fog:

@@ -120,3 +120,21 @@ def test_a_flag_that_cannot_work_says_why(cli, room, tmp_path, flags, message):
     assert status == 2 and message in error
     status, _, error = cli("render", "floor", *flags, "-o", tmp_path / "a.png")
     assert status == 2 and flags[0] in error
+
+
+@pytest.mark.parametrize("turn", [(0, 180, 0), (90, 0, 0)])
+def test_a_model_that_faces_away_is_shown_from_its_front(tmp_path, caplog, turn):
+    model = Model(tmp_path / "sign.gltf")
+    model.root["nodes"][0]["matrix"] = euler_matrix(*np.radians(turn)).T.ravel().tolist()
+    scene = chosen(model.saved())
+    assert len(seen_depths(scene.meshes, scene.camera())) > 50 and not caplog.text
+
+
+def test_a_camera_that_sees_only_backs_gets_a_note(tmp_path, caplog):
+    model = Model(tmp_path / "sign.gltf")
+    model.root["cameras"] = [LENS]
+    model.root["nodes"].append({"camera": 0, "translation": [0, 0, -4], "rotation": [0, 1, 0, 0]})
+    for flags, is_blank in (("--camera=0", True), ("--eye=0,0,-4", True), ("--eye=0,0,4", False)):
+        caplog.clear()
+        chosen(model.saved(), flags)
+        assert caplog.text.count("sign.gltf: its faces are single-sided") == is_blank
