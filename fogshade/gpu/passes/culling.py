@@ -1,6 +1,6 @@
 """Leaves out the meshes, instances and primitives that could not change a frame.
 
-A mesh is drawn whole in its first frame, and nothing is found out about it before its second.
+A mesh is drawn whole in its first frame, and is cut into chunks only when a later one would gain by that.
 """
 
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from .visibility import Contents, Visibility
 
 # Costs, as the number of primitives that a software driver takes in that time. One takes about 50 ns.
 _DRAW_CALL = 1024
-_BUSY_FRAME = 1 << 14  # five times what it costs to find that everything is in sight
+_BUSY_FRAME = 1 << 15  # six times what it costs to find that everything is in sight
 _LARGE_MESH = 2048  # about what it costs to test a mesh's chunks
 _GATHERING = 1 / 8  # of one primitive or instance, with its upload
 _GPU_SPEED = 32  # a modest GPU's, over a software driver's
@@ -32,16 +32,23 @@ class _Known:
     """What has been found out about one thing, which it never holds."""
 
     def __init__(self, thing: Drawable, frame_number: int) -> None:
-        self.first_frame = frame_number
-        self.primitives = _primitives(thing) if isinstance(thing, Mesh) else 1
-        self.is_triangles = isinstance(thing, Mesh) and thing.primitive == "triangles"
+        self.first_frame, self.blend = frame_number, thing.blend
+        self.primitive, self.count, self.is_bounded = "block", 1, False
+        if isinstance(thing, Mesh):
+            self.primitive, self.count = thing.primitive, _primitives(thing)
+            # A projective mesh may pass through infinity, so that no box around its corners holds it.
+            self.is_bounded = self.count > 0 and thing.positions.shape[1] == 3 and is_affine(thing.transform)
         self.box: np.ndarray | None = None
+        self.writes_alpha = False
         self.chunks: Chunks | None = None
-        self.is_bounded = self.primitives > 0 and _is_bounded(thing)
 
-    def measure(self, thing: Drawable) -> np.ndarray:
+    def measure(self, thing: Drawable, cache: WhileAlive) -> np.ndarray:
+        """Finds what takes a look at its arrays, and returns its box."""
         if self.box is None:
-            self.box = np.concatenate([thing.corners.min(axis=0), thing.corners.max(axis=0)])
+            self.writes_alpha = thing.blend == "opaque" and _has_alpha(thing, cache)
+            self.box = _EVERYWHERE
+            if self.is_bounded:
+                self.box = np.concatenate([thing.corners.min(axis=0), thing.corners.max(axis=0)])
         return self.box
 
     def release(self) -> None:
@@ -49,6 +56,8 @@ class _Known:
 
 
 class _Alpha:
+    """Of an array of colours, which many meshes may share."""
+
     def __init__(self, colors: np.ndarray) -> None:
         self.is_partial = bool((colors[..., 3] < (255 if colors.dtype == np.uint8 else 1)).any())
 
@@ -63,30 +72,32 @@ class Culling:
 
     def shown(self, frame: Frame, wanted: list[Shown]) -> list[Shown | None]:
         """What is left of each thing, if anything is. Parts are left as they are."""
-        things = [thing for thing, _ in wanted]
         self._frame_number += 1
-        known = [self._known(thing) for thing in things]
-        work = sum(each.primitives for each in known) / self._speed + len(things) * _DRAW_CALL
         shown: list[Shown | None] = list(wanted)
-        if work < _BUSY_FRAME:
-            return shown
+        known = [self._known(thing) for thing, _ in wanted]
         tested = [
             at
             for at, each in enumerate(known)
             if each.is_bounded and each.first_frame < self._frame_number and wanted[at][1] is None
         ]
-        if tested:
-            clips_depth = not self._gl.IsEnabled(GL.DEPTH_CLAMP)  # a host may have it on
-            visibility = Visibility(frame, self._contents(things, known), clips_depth)
-            boxes = np.array([known[at].measure(things[at]) for at in tested])
-            is_seen = visibility.sees(boxes)
+        if sum(known[at].count for at in tested) / self._speed + len(tested) * _DRAW_CALL <= _BUSY_FRAME:
+            return shown
+        boxes = np.array(
+            [each.measure(thing, self._cache) for each, (thing, _) in zip(known, wanted, strict=True)]
+        )
+        clips_depth = not self._gl.IsEnabled(GL.DEPTH_CLAMP)  # a host may have it on
+        visibility = Visibility(frame, _contents(known, boxes), clips_depth)
+        large = []
+        for at, is_seen in zip(tested, visibility.sees(boxes[tested]).tolist(), strict=True):
+            if not is_seen:
+                shown[at] = None
+            elif known[at].count >= _LARGE_MESH * self._speed:
+                large.append(at)
+        if large:
             # What can be seen is convex, or nearly: it holds a box if it holds its corners.
-            is_inside = visibility.sees(boxes[:, _BOX_CORNERS].reshape(-1, 6)).reshape(-1, 8).min(axis=1)
-            for at, seen, inside in zip(tested, is_seen.tolist(), is_inside.tolist(), strict=True):
-                if not seen:
-                    shown[at] = None
-                elif not inside and known[at].primitives >= _LARGE_MESH * self._speed:
-                    shown[at] = self._partly(things[at], known[at], visibility)
+            sees_corner = visibility.sees(boxes[large][:, _BOX_CORNERS].reshape(-1, 6)).reshape(-1, 8)
+            for at in np.compress(~sees_corner.all(axis=1), large).tolist():
+                shown[at] = self._partly(wanted[at][0], known[at], visibility)
         return shown
 
     def _known(self, thing: Drawable) -> _Known:
@@ -99,52 +110,50 @@ class Culling:
         share = chunks.share(is_seen)
         if not share:
             return None
-        rows = len(mesh.transform) if chunks.of_instances else known.primitives
-        pays = (1 - share) * known.primitives / self._speed > share * rows * _GATHERING
+        rows = len(mesh.transform) if chunks.of_instances else known.count
+        pays = (1 - share) * known.count / self._speed > share * rows * _GATHERING
         return mesh, chunks.part(is_seen) if pays else None
 
-    def _contents(self, things: list[Drawable], known: list[_Known]) -> Contents:
-        pairs = list(zip(things, known, strict=True))
-        return Contents(
-            spill=0 if all(each.is_triangles for each in known) else (MAX_POINT_SIZE + 1) / 2,
-            layers=sum(each.primitives for thing, each in pairs if thing.blend not in ("opaque", "alpha")),
-            writes_alpha=any(self._has_alpha(thing) for thing in things if thing.blend == "opaque"),
-            unhidden=np.array(list(_unhidden(pairs))).reshape(-1, 6),
-        )
 
-    def _has_alpha(self, thing: Drawable) -> bool:
-        if isinstance(thing, PixelBlock):
-            return thing.color[3] < 1 or (thing.pixels.ndim == 3 and self._is_partial(thing.pixels))
-        return self._is_partial(thing.colors) or self._is_partial(thing.texture)
-
-    def _is_partial(self, colors: np.ndarray | None) -> bool:
-        if colors is None or colors.shape[-1] < 4:
-            return False
-        return self._cache.get(colors, lambda: _Alpha(colors), "alpha").is_partial
+def _contents(known: list[_Known], boxes: np.ndarray) -> Contents:
+    return Contents(
+        spill=0 if all(each.primitive == "triangles" for each in known) else (MAX_POINT_SIZE + 1) / 2,
+        layers=sum(each.count for each in known if each.blend not in ("opaque", "alpha")),
+        writes_alpha=any(each.writes_alpha for each in known),
+        unhidden=boxes[list(_unhidden(known, boxes))],
+    )
 
 
-def _unhidden(pairs: list[tuple[Drawable, _Known]]) -> Iterator[np.ndarray]:
-    """The boxes of what may show however deep in fog it is.
+def _unhidden(known: list[_Known], boxes: np.ndarray) -> Iterator[int]:
+    """Which things may show however deep in fog they are.
 
     A blended surface puts the fog's colour over any nearer blended one that was drawn before it. A line that
     points at the camera takes its distance from far beyond its ends.
     """
-    is_first = True
-    for thing, known in pairs:
-        is_line = isinstance(thing, Mesh) and thing.primitive == "lines"
-        if is_line or thing.blend in ("alpha", "premultiplied"):
-            box = known.measure(thing) if known.is_bounded else _EVERYWHERE
-            is_one_sheet = known.is_triangles and (box[:3] == box[3:]).any()  # such as water
-            if not (is_first and is_one_sheet):
-                yield box
-        is_first &= thing.blend == "opaque"
+    is_first_blended = True
+    for at, each in enumerate(known):
+        if each.primitive == "lines" or each.blend in ("alpha", "premultiplied"):
+            is_first_sheet = is_first_blended and each.primitive == "triangles" and _is_flat(boxes[at])
+            if not is_first_sheet:  # such as water, which has nothing blended under it
+                yield at
+        is_first_blended &= each.blend == "opaque"
+
+
+def _is_flat(box: np.ndarray) -> bool:
+    return bool((box[:3] == box[3:]).any())
+
+
+def _has_alpha(thing: Drawable, cache: WhileAlive) -> bool:
+    def is_partial(colors: np.ndarray | None) -> bool:
+        if colors is None or colors.shape[-1] < 4:
+            return False
+        return cache.get(colors, lambda: _Alpha(colors), "alpha").is_partial
+
+    if isinstance(thing, PixelBlock):
+        return thing.color[3] < 1 or (thing.pixels.ndim == 3 and is_partial(thing.pixels))
+    return is_partial(thing.colors) or is_partial(thing.texture)
 
 
 def _primitives(mesh: Mesh) -> int:
     each = len(mesh.positions) // CORNERS[mesh.primitive] if mesh.indices is None else len(mesh.indices)
     return each * (mesh.transform.size // 16)
-
-
-def _is_bounded(thing: Drawable) -> bool:
-    """Whether a box around its corners holds it. A projective mesh may pass through infinity."""
-    return isinstance(thing, Mesh) and thing.positions.shape[1] == 3 and is_affine(thing.transform)
