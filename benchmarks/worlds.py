@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,11 +12,12 @@ from fogshade import Camera, Fog, Mesh, Renderer, opaque_distance
 
 from . import peers
 from .race import Contestant, Row, Work
+from .workloads import FOG
 
 SIZE, FRAMES = (1600, 900), 12
 SIDE, WIDTH = 896, 1000  # vertices and metres a side: 1,602,050 triangles
-FOG = Fog.exp2(0.012, color="#99a6bf")
-NEAR, FAR, TUNED_FAR = 0.5, 1500, opaque_distance(FOG)
+NEAR, FAR = 0.5, 1500
+THIN_FOG = replace(FOG, density=0.012)  # opaque from 208 metres on, where FOG is from 125
 CHUNKS = 28  # a side, for Panda3D
 
 
@@ -48,12 +50,12 @@ def _cameras(far: float) -> list[Camera]:
     return cameras
 
 
-def _walk(make: Callable[[Mesh, tuple[int, int]], peers.Draw], far: float) -> Work:
+def _walk(make: Callable[[Mesh, tuple[int, int]], peers.Draw], fog: Fog, far: float) -> Work:
     draw, cameras = make(world(), SIZE), _cameras(far)
 
     def work() -> np.ndarray:
         for camera in cameras:
-            picture = draw(camera, FOG)
+            picture = draw(camera, fog)
         return picture
 
     return work
@@ -82,15 +84,21 @@ def _panda_in_chunks(mesh: Mesh, size: tuple[int, int]) -> peers.Draw:
     return panda.draw
 
 
+def _contestants(fog: Fog) -> list[Contestant]:
+    tuned_far = opaque_distance(fog)
+    return [
+        Contestant("fogshade", partial(_walk, _fogshade, fog, FAR), "ours"),
+        Contestant("usual: glFog on the whole mesh", partial(_walk, peers.gl_fog, fog, FAR)),
+        Contestant("tuned: glFog with a far plane", partial(_walk, peers.gl_fog, fog, tuned_far)),
+        Contestant("tuned: Panda3D, chunks and far plane", partial(_walk, _panda_in_chunks, fog, tuned_far)),
+    ]
+
+
 def rows(software: bool) -> dict[str, Row]:
-    ours = Contestant("fogshade", partial(_walk, _fogshade, FAR), "ours")
-    usual = Contestant("usual: glFog on the whole mesh", partial(_walk, peers.gl_fog, FAR))
-    tuned = Contestant("tuned: glFog with a far plane", partial(_walk, peers.gl_fog, TUNED_FAR))
-    panda = Contestant("tuned: Panda3D, chunks and far plane", partial(_walk, _panda_in_chunks, TUNED_FAR))
-    title = "A world of 1.6 million triangles from inside, 1600×900"
+    ours, usual, tuned, panda = _contestants(FOG)
+    title, twice = "A world of 1.6 million triangles from inside, 1600×900", 2 if software else 1
     return {
         "world": Row(title, FRAMES, [ours, usual], 4 if software else 1),
-        "world-tuned": Row(
-            f"{title}, against tuned peers", FRAMES, [ours, tuned, panda], 2 if software else 1, tuned.name
-        ),
+        "world-tuned": Row(f"{title}, against tuned peers", FRAMES, [ours, tuned, panda], twice, tuned.name),
+        "world-thin": Row(f"{title}, in thinner fog", FRAMES, _contestants(THIN_FOG), twice, tuned.name),
     }
