@@ -21,58 +21,54 @@ _PRIMITIVES_PER_RUN = 256  # sorting more than these takes longer than making a 
 
 
 class _Stock:
-    """Every instance of some meshes, in one mesh for each kind. It holds none of the first."""
+    """Every instance of some meshes, joined into one mesh for each kind. It holds none of the originals."""
 
-    def __init__(self) -> None:
-        self.members: list[weakref.ref] = []
-        self.meshes: list[Mesh] = []  # none if they cannot be joined
-
-    def fill(self, order: Order) -> None:
-        placed = [
-            changed(mesh, transform=each)
-            for mesh in order.meshes
-            for each in mesh.transform.reshape(-1, 4, 4)
-        ]
-        kinds: dict[object, list[int]] = {}
-        for number, instance in enumerate(placed):
-            kinds.setdefault(kind(instance), []).append(number)
-        found = [None] if None in kinds else [joined([placed[at] for at in each]) for each in kinds.values()]
-        self.meshes = list(filter(None, found)) if all(found) else []
-        if self.meshes:
-            # These have a row for each primitive of those meshes, one mesh after another.
-            numbers = np.concatenate(list(kinds.values()))
-            centres = [order.layers[owner].centres for owner in order.owners[numbers]]
-            self._instances, self._centres = numbers.repeat(list(map(len, centres))), np.concatenate(centres)
-            counts = np.array([len(mesh.elements) for mesh in self.meshes])
-            self._kinds, self._firsts = np.arange(len(counts)).repeat(counts), counts.cumsum() - counts
-            self._turns = np.array([instance.transform[:3, :3] for instance in placed])
-            self.largest = max(
-                float(np.ptp(mesh.positions[mesh.elements], axis=1).max()) for mesh in self.meshes
-            )
+    def __init__(self, order: Order, meshes: list[Mesh], numbers: np.ndarray) -> None:
+        """`numbers` are those of the instances, as they follow each other through `meshes`."""
+        self._meshes = meshes
+        self._turns = np.concatenate([each.transforms[:, :3, :3] for each in order.layers])
+        self.largest = max(float(np.ptp(mesh.positions[mesh.elements], axis=1).max()) for mesh in meshes)
+        # These three have a row for each primitive.
+        centres = [order.layers[owner].centres for owner in order.owners[numbers]]
+        counts = np.array([len(mesh.elements) for mesh in meshes])
+        self._centres = np.concatenate(centres)
+        self._instances = numbers.repeat(list(map(len, centres)))
+        self._kinds = np.arange(len(meshes)).repeat(counts)
+        self._firsts = counts.cumsum() - counts
 
     def in_order(self, order: Order) -> list[Shown]:
         ranks = np.argsort(order.instances)[self._instances]
-        nearest = order.instances[
-            order.run_ends[order.run_ends.searchsorted(ranks, "right")] - 1
-        ]  # of its run
-        depths = np.einsum(
-            "pi,pi->p", self._centres, (order.backward @ self._turns).astype(np.float32)[nearest]
-        )
-        primitives = np.lexsort((depths, ranks))
+        # Within an instance, primitives take the order that suits the nearest instance of its run.
+        nearest = order.instances[order.run_ends[order.run_ends.searchsorted(ranks, "right")] - 1]
+        backward = (order.backward @ self._turns).astype(np.float32)[nearest]
+        primitives = np.lexsort((np.einsum("pi,pi->p", self._centres, backward), ranks))
         kinds = self._kinds[primitives]
-        rows = [primitives[kinds == at] - first for at, first in enumerate(self._firsts)]
+        by_kind = (primitives - self._firsts[kinds])[kinds.argsort(kind="stable")]
+        rows, drawn = np.split(by_kind, self._firsts[1:]), [0] * len(self._meshes)
         starts = np.flatnonzero(np.diff(kinds, prepend=-1))
+        counts = np.diff(starts, append=len(kinds))
         shown: list[Shown] = []
-        drawn = [0] * len(rows)
-        for at, count in zip(
-            kinds[starts].tolist(), np.diff(starts, append=len(kinds)).tolist(), strict=True
-        ):
-            shown.append((self.meshes[at], Part(rows[at], window=range(drawn[at], drawn[at] + count))))
+        for at, count in zip(kinds[starts].tolist(), counts.tolist(), strict=True):
+            shown.append((self._meshes[at], Part(rows[at], window=range(drawn[at], drawn[at] + count))))
             drawn[at] += count
         return shown
 
+
+class _Shelf:
+    """The stock of the meshes that were last drawn together, if they could be joined."""
+
+    def __init__(self) -> None:
+        self._members: list[weakref.ref] = []
+        self._stock: _Stock | None = None
+
+    def stock(self, order: Order) -> _Stock | None:
+        members = list(map(weakref.ref, order.meshes))
+        if members != self._members:
+            self._members, self._stock = members, _stocked(order)
+        return self._stock
+
     def release(self) -> None:
-        self.meshes = []
+        self._stock = None
 
 
 def interleaved(meshes: list[Mesh], camera: Camera, eye: Eye, cache: WhileAlive) -> list[Shown]:
@@ -80,12 +76,21 @@ def interleaved(meshes: list[Mesh], camera: Camera, eye: Eye, cache: WhileAlive)
     order = Order(meshes, camera)
     runs, primitives = len(order.run_ends), sum(len(each.centres) * len(each.places) for each in order.layers)
     if runs >= _MANY_RUNS and primitives <= runs * _PRIMITIVES_PER_RUN:
-        stock, members = cache.get(meshes[0], _Stock, "stock"), list(map(weakref.ref, meshes))
-        if stock.members != members:
-            stock.fill(order)
-            stock.members = members
-        if (
-            stock.meshes and stock.largest < HUGE * eye.least_span
-        ):  # clipped pieces would not keep their place
+        stock = cache.get(meshes[0], _Shelf, "stock").stock(order)
+        # The clipped pieces of a huge triangle would not keep its place in the order.
+        if stock and stock.largest < HUGE * eye.least_span:
             return stock.in_order(order)
     return [(mesh, None) for mesh in batched(tuple(order.arranged()), cache)]
+
+
+def _stocked(order: Order) -> _Stock | None:
+    placed: list[Mesh] = []
+    for mesh, layers in zip(order.meshes, order.layers, strict=True):
+        placed += [changed(mesh, transform=transform) for transform in layers.transforms]
+    kinds: dict[object, list[int]] = {}
+    for number, instance in enumerate(placed):
+        kinds.setdefault(kind(instance), []).append(number)
+    if None in kinds:
+        return None
+    meshes = [whole for numbers in kinds.values() if (whole := joined([placed[at] for at in numbers]))]
+    return _Stock(order, meshes, np.concatenate(list(kinds.values()))) if len(meshes) == len(kinds) else None
