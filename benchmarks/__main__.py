@@ -8,13 +8,13 @@ from pathlib import Path
 from fogshade import Renderer
 from fogshade.gpu.gl.context import is_software
 
-from . import endurance, fit, porter, processes, race, repair, rows, shapes, wide
+from . import endurance, fit, porter, processes, race, repair, rows, shapes, wide, worlds
 
 
 def main(scratch: Path) -> None:
     with Renderer() as renderer:
         driver = renderer.driver
-    races = rows.rows(is_software(driver)) | processes.rows(scratch)
+    races = rows.rows(is_software(driver)) | processes.rows(scratch) | worlds.rows(is_software(driver))
     parts = {name: partial(race.run, row) for name, row in races.items()}
     parts |= {name: partial(shapes.run, name) for name in shapes.RACES}
     parts |= {"porter": porter.run, "repair": repair.run, "fit": fit.run}

@@ -22,6 +22,7 @@ _HOMES = {
     "devices": "gpu.gl.context",
     "export": "exporting.targets",
     "fit": "fitting",
+    "opaque_distance": "opacity",
     "port": "porting",
     "read_depth": "files.depth",
     "read_image": "files.images",
@@ -57,6 +58,7 @@ if TYPE_CHECKING:
     from .lamps import Lamp as Lamp
     from .mesh import Mesh as Mesh
     from .mesh import PixelBlock as PixelBlock
+    from .opacity import opaque_distance as opaque_distance
     from .patches import Patches as Patches
     from .photographs.reading import read_photograph as read_photograph
     from .photographs.repair import repair_depth as repair_depth

@@ -9,7 +9,7 @@ from ..camera import Size, checked_size
 from ..errors import FogError
 from ..files.meshes import SUFFIXES
 from ..scenes import DEFAULT, NAMES, Scene, load
-from ..scenes.models import UP_AXES, listed
+from ..scenes.models import UP_AXES, listed, note_backs
 from .fog_flags import add_fog_flags, flag, numbers
 
 _VIEWPOINT_FLAGS = ("eye", "target", "fov", "span", "near", "far")
@@ -60,7 +60,11 @@ def chosen_scene(args: argparse.Namespace) -> Scene:
         note = f"{scene.files[0].name}: seen from outside. --camera can choose {listed(scene.camera_names)}."
         logging.getLogger("fogshade").warning("%s", note)
     # A built-in scene's fog is a part of it.
-    return scene.seen_from(viewpoint) if scene.files and given else replace(scene, viewpoint=viewpoint)
+    return (
+        note_backs(scene.seen_from(viewpoint))
+        if scene.files and given
+        else replace(scene, viewpoint=viewpoint)
+    )
 
 
 def _size(text: str) -> Size:

@@ -1,9 +1,11 @@
 """The comment above an export: what it is, the command that made it, and the lines that put it to use."""
 
+import math
 import shlex
 import textwrap
 
 from ..errors import FogError
+from ..opacity import opaque_distance
 from ..shading.exports import Snippet
 from ..shading.uniforms import checked_view, is_far_out, view_of
 from ..spelling import shader_comment
@@ -49,6 +51,8 @@ def title(snippet: Snippet, made_by: str) -> str:
 def notes(snippet: Snippet) -> str:
     """What the user's program must see to, beyond the two calls."""
     layout, found = snippet.layout, []
+    if not snippet.expressions and (opaque := opaque_distance(snippet.fog)) < math.inf:
+        found.append(f"As set here, it is opaque from a {snippet.fog.distance} distance of {opaque:.6g} on.")
     if snippet.switchable:
         found.append("Set fog.mode and fog.distance at run time, to the constants below.")
     if snippet.view_fields:

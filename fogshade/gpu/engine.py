@@ -127,7 +127,7 @@ class Engine:
         if not (frame.has_sky or is_large_on_a_gpu):
             return False
         is_final_color = frame.options.output == "color" and not (frame.surface or frame.is_premultiplied)
-        return is_final_color and frame.offscreen and frame.fog.distance != "window_z"  # it moves window z
+        return is_final_color and frame.owns_depth and frame.fog.distance != "window_z"  # it moves window z
 
     def array(self, shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
         return np.asarray(self._results.lease(shape, dtype))

@@ -121,14 +121,19 @@ class Renderer:
         output: Output = "color",
         dither: bool = False,
         clear: bool = False,
+        rgb_only: bool = False,
     ) -> None:
-        """As `render`, into the bound framebuffer of your `ctx`. With `clear`, the background comes first."""
+        """As `render`, into the bound framebuffer of your `ctx`. With `clear`, the background comes first.
+
+        With `rgb_only` too, you will use neither its depth nor its alpha, so what fog hides may be left out.
+        """
         if not isinstance(self._context, HostContext):
             raise FogError(
                 "draw needs your own framebuffer: make the renderer with Renderer(ctx=...), or use render."
             )
         options = Options(background, sky, light, dtype, samples, output, dither)
         frame = Frame(drawables(meshes), checked_camera(camera), checked_fog(fog), options, offscreen=False)
+        frame.rgb_only = rgb_only and clear
         self._context.call(self._engine.run, self._engine.draw, frame, clear, offscreen=False)
 
     def apply(

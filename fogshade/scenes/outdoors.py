@@ -1,5 +1,7 @@
 """The two generated landscapes. Their unit is the metre."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..fog import Fog, Height, Sun
@@ -114,10 +116,9 @@ def valley() -> Scene:
     meshes = []
     for first, last, count, tiers, boughs in ((0, 480, 1500, 6, 6), (480, 2600, 9000, 1, 4)):
         roots = scattered(points, faces, wooded * (first <= away) * (away < last), count)
-        meshes.append(
-            conifers(roots, 25 + 13 * noise(roots[:, 0] / 3, roots[:, 2] / 3, 9), tiers, boughs, needles)
-        )
-    meshes.append(facets(points, faces, ground))
+        tall = 25 + 13 * noise(roots[:, 0] / 3, roots[:, 2] / 3, 9)
+        meshes.append(conifers(roots, tall, tiers, boughs, needles, closed=True))
+    meshes.append(replace(facets(points, faces[:, [1, 0, 2]], ground), cull=True))
     meshes.append(_sun_disc(7200 * np.array(sun)))
 
     fog = Fog.exp(

@@ -95,9 +95,17 @@ def facets(points: np.ndarray, faces: np.ndarray, paint: Callable[..., np.ndarra
 
 
 def conifers(
-    roots: np.ndarray, tall: np.ndarray, tiers: int, boughs: int, paint: Callable[..., np.ndarray]
+    roots: np.ndarray,
+    tall: np.ndarray,
+    tiers: int,
+    boughs: int,
+    paint: Callable[..., np.ndarray],
+    closed: bool = False,
 ) -> Mesh:
-    """A tree at each root, as `tiers` ragged cones. `paint` is as for `facets`, but colours vertices."""
+    """A tree at each root, as `tiers` ragged cones. `paint` is as for `facets`, but colours vertices.
+
+    `closed` cones, of an even number of boughs, have undersides, so that no back need be drawn.
+    """
     dice, shape = Dice(tiers), (len(roots), tiers, boughs)
     level = np.linspace(0, 1, tiers + 1)[:-1, None]
     turn = np.arange(boughs) * math.tau / boughs + dice.uniform(0, math.tau, (*shape[:2], 1))
@@ -121,8 +129,16 @@ def conifers(
 
     bough = np.arange(boughs)
     cone = np.column_stack([0 * bough, 1 + bough, 1 + (bough + 1) % boughs])
+    if closed:
+        ears = [(1 + (at - 1) % boughs, 1 + at, 2 + at) for at in range(0, boughs, 2)]
+        middle = [(2, at, at + 2) for at in range(4, boughs, 2)]
+        cone = np.vstack([cone[:, [1, 0, 2]], *ears, *middle])
     faces = cone + (boughs + 1) * np.arange(len(roots) * tiers)[:, None, None]
-    return Mesh(points.astype(np.float32), faces.reshape(-1, 3), colors=colors.reshape(-1, 3).clip(0, 1))
+    if closed:  # inner trees and upper tiers come first, since they hide more than they are hidden
+        faces = faces.reshape(len(roots), -1, 3)[np.hypot(roots[:, 0], roots[:, 2]).argsort(), ::-1]
+    return Mesh(
+        points.astype(np.float32), faces.reshape(-1, 3), colors=colors.reshape(-1, 3).clip(0, 1), cull=closed
+    )
 
 
 def scattered(points: np.ndarray, faces: np.ndarray, weights: np.ndarray, count: int) -> np.ndarray:

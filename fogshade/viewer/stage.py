@@ -116,7 +116,7 @@ class Stage:
                 self._renderer.draw, scene.meshes, viewpoint.camera(size), samples=SAMPLES, **options
             )
             if fog:
-                draw(fog, clear=True)
+                draw(fog, clear=True, rgb_only=True)
             else:
                 self._edges(draw)
             if layer.resolved is not layer.drawn:

@@ -17,6 +17,12 @@ class Frame:
     options: Options
     offscreen: bool = True  # into a target of ours, whose row 0 is the top; or else into the host's
     surface: bool = False  # write unfogged colour and signed depth, to be fogged later
+    rgb_only: bool = False  # the host has had its framebuffer cleared, and will use neither depth nor alpha
+
+    @property
+    def owns_depth(self) -> bool:
+        """Whether the depth buffer starts clear, and nobody looks at it afterwards."""
+        return self.offscreen or self.rgb_only
 
     @property
     def channels(self) -> int:
