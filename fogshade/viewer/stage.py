@@ -144,7 +144,7 @@ class Stage:
             # Shaders for several samples serve one as well, so that starting a drag compiles nothing.
             draw: Any = partial(self._renderer.draw, scene.meshes, camera, samples=SAMPLES, **options)
             if fog:
-                draw(fog, clear=True)
+                draw(fog, clear=True, rgb_only=True)
             else:
                 self._edges(draw)
             if layer.resolved is not layer.drawn:
