@@ -3,6 +3,7 @@
 import json
 import math
 from dataclasses import asdict, dataclass, fields
+from functools import lru_cache
 from reprlib import repr as brief
 from typing import Any, Literal, get_args
 
@@ -416,6 +417,7 @@ def needing(fog: Fog, need: Need) -> list[str]:
     return [field.name for field in _NEEDY if need in field.needs(getattr(fog, field.name))]
 
 
+@lru_cache(maxsize=32)  # every frame asks several times
 def needs(fog: Fog, need: Need) -> bool:
     return fog.mode != "off" and bool(needing(fog, need))
 
