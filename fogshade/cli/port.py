@@ -1,24 +1,32 @@
-"""`fogshade port FILE`."""
+"""`fogshade port PATH...`."""
 
 import argparse
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from .. import checks
 from ..files.disk import check_not_input, write_bytes
-from ..porting import Ported, port_file, port_stream
+from ..errors import FogError
+from ..porting import Ported, port_paths, port_stream
+from ..porting.sources import files_in
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="C, C++, Java, C#, Python or an apitrace dump; - for standard input")
+    add(
+        "paths",
+        nargs="+",
+        metavar="PATH",
+        help="the files and folders of one program, in C, C++, Java, C# or Python; an apitrace dump; or - for standard input",
+    )
     add(
         "--to",
         type=str.lower,
         default="summary",
         metavar="TARGET",
-        help="summary (the default); report, which is every state and note as JSON; or one state as json,"
+        help="summary (the default); report, which is every site, state and note as JSON; or one state as json,"
         " python or any other target of `fogshade export`",
     )
     add("--state", type=int, metavar="N", help="which state to write, where the code has several; default 1")
@@ -30,10 +38,15 @@ def run(args: argparse.Namespace) -> int:
         from ..exporting.targets import TARGETS
 
         checks.choice("--to", args.to, ("summary", "report", *TARGETS))
-    result = port_stream(sys.stdin.buffer, "<stdin>") if args.file == "-" else port_file(args.file)
+    is_piped = args.paths == ["-"]
+    if "-" in args.paths and not is_piped:
+        raise FogError("- reads standard input, and cannot be given with other paths.")
+    result = port_stream(sys.stdin.buffer, "<stdin>") if is_piped else port_paths(*args.paths)
     count = len(result.details)
     if args.state is not None:
-        result = Ported([result.details[checks.integer("--state", args.state, 1, count) - 1]], result.notes)
+        result = replace(
+            result, details=[result.details[checks.integer("--state", args.state, 1, count) - 1]]
+        )
     if args.to == "summary":
         text = result.summary()
     elif args.to == "report":
@@ -41,7 +54,8 @@ def run(args: argparse.Namespace) -> int:
     else:
         text = _export(result, args.to)
     if args.output:
-        check_not_input(args.output, None if args.file == "-" else args.file)
+        for path in () if is_piped else files_in(args.paths):
+            check_not_input(args.output, path)
         write_bytes(args.output, text.encode())
     else:
         sys.stdout.write(text)
@@ -54,7 +68,9 @@ def run(args: argparse.Namespace) -> int:
 
 def _report(result: Ported) -> str:
     states = [vars(state) | {"fog": json.loads(state.fog.to_json())} for state in result.details]
-    return json.dumps({"states": states, "notes": [vars(note) for note in result.notes]}, indent=2) + "\n"
+    sites = [{key: value for key, value in vars(site).items() if value is not None} for site in result.sites]
+    notes = [vars(note) for note in result.notes]
+    return json.dumps({"sites": sites, "states": states, "notes": notes}, indent=2) + "\n"
 
 
 def _export(result: Ported, target: str) -> str:

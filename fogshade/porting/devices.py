@@ -1,104 +1,67 @@
-"""One API's state machine on one branch of the code, with what the machine cannot know."""
+"""The fog settings on one way through the code, and those of them that may be drawn with."""
 
-from collections.abc import Callable
-from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
-from ..errors import FogError
-from ..fog import Fog
-from ..legacy import d3d9, gl, iris
-from .report import State
+from ..legacy import gl
+from .apis.calls import Setting
+from .sources import Source
 
-OPENGL, DIRECT3D, IRIS = "OpenGL", "Direct3D", "IRIS GL"
-_MACHINES: dict[str, Callable[[], Any]] = {OPENGL: gl.GLState, DIRECT3D: d3d9.D3D9State, IRIS: iris.IrisState}
+Slots = dict[tuple[str, str], Setting]  # by the API's name and the slot; never changed in place
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
+class Entry:
+    """What one function does to the fog, when nothing is known of what ran before it."""
+
+    source: Source
+    is_start: bool = False  # the program begins here
+    drawn: dict[frozenset[object], Slots] = field(default_factory=dict)
+    left: list[Slots] = field(default_factory=list)  # at each of its ends
+
+    def draw(self, slots: Slots) -> None:
+        self.drawn.setdefault(frozenset(slots.items()), slots)
+
+
+@dataclass(frozen=True)
 class Device:
-    """A slot is one setting. Its last word is the Fog field that it decides, as in "vertex mode"."""
-
-    api: str
-    machine: Any
-    lines: dict[str, int] = field(default_factory=dict)  # the slots that have been set
-    unknown: dict[str, str] = field(default_factory=dict)  # those set to run-time expressions
-    pushed: tuple[tuple[frozenset[str], dict[str, int], dict[str, str]], ...] = ()  # by glPushAttrib
-    switched: int = 0  # the line that last turned fog on or off
-    # The state at the last place that may have drawn. It counts if one of its settings is then replaced.
-    pending: "Device | None" = None
-    is_complete: bool = False  # an entry point ended with it, so even a first choice of mode replaces it
-    assumed_on: bool = False  # a function left it ready for another one to enable
-
-    @classmethod
-    def new(cls, api: str) -> "Device":
-        return cls(api, _MACHINES[api]())
+    slots: Slots = field(default_factory=dict)
+    pushed: tuple[tuple[frozenset[str], Slots], ...] = ()  # by glPushAttrib
+    # The slots at the last call that may have drawn. They count if one of them is then replaced.
+    pending: Slots = field(default_factory=dict)
+    is_drawing: bool = False  # between glBegin and glEnd
 
     @cached_property
-    def key(self) -> tuple[Any, ...]:
+    def key(self) -> tuple[object, ...]:
         """Equal for devices that will behave alike."""
-        return repr(vars(self.machine)), frozenset(self.unknown.items()), bool(self.lines), self.assumed_on
+        return frozenset(self.slots.items()), *(frozenset(slots.items()) for _, slots in self.pushed)
 
-    def but(self, **changes: Any) -> "Device":
-        """As dataclasses.replace, which is too slow to call for every line of a long trace."""
-        changed = object.__new__(Device)
-        vars(changed).update(vars(self), **changes)
-        vars(changed).pop("key", None)
-        return changed
+    def set(self, changes: Slots, entry: Entry) -> "Device":
+        pending = self.pending
+        for (api, slot), setting in changes.items():
+            if slot == "enabled" and not setting.value:
+                if any(key == (api, slot) and old.value for key, old in self.slots.items()):
+                    entry.draw(self.slots)
+                pending = {}
+            numbers = {name for _, name in pending} & {"density", "start", "end"}
+            is_replaced = slot != "enabled" and pending.get((api, slot), setting) != setting
+            if is_replaced or (setting.value == "linear" and numbers == {"density"}):
+                entry.draw(pending)
+                pending = {}
+        return replace(self, slots=self.slots | changes, pending=pending)
 
-    def awaiting(self, **marks: bool) -> "Device":
-        """This device, with its present state as the pending one."""
-        return self.but(pending=self.but(pending=None, **marks))
+    def push(self, saved: frozenset[str]) -> "Device":
+        if len(self.pushed) == gl.STACK_SIZE:
+            message = f"glPushAttrib: GL_STACK_OVERFLOW, the attribute stack holds {gl.STACK_SIZE} entries."
+            raise gl.GLError(message, gl.GL_STACK_OVERFLOW)
+        return replace(self, pushed=(*self.pushed, (saved, self.slots)))
 
-    def after(self, method: str, *args: Any) -> Any:
-        """The machine after one call, which may raise FogError."""
-        machine = object.__new__(type(self.machine))  # copy.copy takes several times as long
-        vars(machine).update(vars(self.machine))
-        getattr(machine, method)(*args)
-        return machine
-
-    def state(self) -> tuple[State, bool]:
-        """The fog that this draws with once it is enabled, and whether it is."""
-        fog = self.machine.fog
-        is_on = fog.mode != "off"
-        if not is_on:
-            fog = self._enabled()
-        lines, unknown = (self._by_field(slots, fog) for slots in (self.lines, self.unknown))
-        if "mode" not in unknown:
-            unknown = {name: text for name, text in unknown.items() if not fog.ignores(name)}
-        if self.api == DIRECT3D and fog.distance == "coord":
-            unknown = {name: text for name, text in unknown.items() if name == "color"}
-            lines = {name: line for name, line in lines.items() if name in ("color", "mode")}
-        return State(fog, self.api, unknown, lines), is_on
-
-    def _enabled(self) -> Fog:
-        if self.api == DIRECT3D:
-            return self.after("SetRenderState", d3d9.D3DRS_FOGENABLE, 1).fog
-        if self.api == IRIS:
-            is_cue = "color" not in self.lines
-            return self.after(*(("depthcue", True) if is_cue else ("fogvertex", iris.FG_ON))).fog
-        machine = copy(self.machine)
-        try:
-            machine.glEnable(gl.GL_FOG)
-        except FogError:  # the code stopped between glBegin and glEnd
-            machine.glEnd()
-            machine.glEnable(gl.GL_FOG)
-        return machine.fog
-
-    def _by_field(self, slots: dict[str, Any], fog: Fog) -> dict[str, Any]:
-        """Of the slots, those that are in force, under the names of their fields."""
-        if self.api == IRIS:
-            idle = [slot for slot in slots if slot.startswith("cue ") != (fog.distance == "window_z")]
-        else:
-            is_table = self.api == DIRECT3D and fog.hint == "nicest"
-            idle = ["vertex mode", "vertex distance"] if is_table else ["table mode", "table distance"]
-        return {slot.rpartition(" ")[2]: value for slot, value in slots.items() if slot not in idle}
-
-
-def effective(state: State) -> tuple[Any, ...]:
-    """Equal for states that draw alike."""
-    unused = () if "mode" in state.unresolved else ("density", "start", "end")
-    used = (
-        value for name, value in vars(state.fog).items() if not (name in unused and state.fog.ignores(name))
-    )
-    return *used, frozenset(state.unresolved.items())
+    def pop(self, entry: Entry) -> "Device":
+        if not self.pushed:  # the push may be in code that ran before
+            return self
+        saved, then = self.pushed[-1]
+        kept = {key: setting for key, setting in self.slots.items() if key[1] not in saved}
+        restored = kept | {key: setting for key, setting in then.items() if key[1] in saved}
+        if restored != self.slots:
+            entry.draw(self.slots)
+        return Device(restored, self.pushed[:-1])

@@ -1,280 +1,431 @@
-"""Computes expressions on one path."""
+"""Works out the value of an expression on one path."""
 
 import re
-from dataclasses import replace
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol, TypeVar
 
-from ..spelling import inert
-from .branching import Outcome
-from .declarations import Layout, Variable
-from .expressions import Expression, Type
-from .names import constant
-from .paths import run_time
-from .places import Places, Span, moved
-from .values import (
-    COMPARISONS,
-    MAPPING,
-    Location,
-    Pointer,
-    Record,
-    Unknown,
-    array,
-    binary,
-    converted,
-    is_number,
-    iterated,
-    reinterpreted,
-    scalar,
-    unary,
+from ..legacy import gl
+from . import apis, limits
+from .apis.calls import operand
+from .memory import Fact, Local, Memory
+from .outline import Unit
+from .program import SELF, Program
+from .slices import Slice
+from .syntax import (
+    NOTHING,
+    Assign,
+    Call,
+    Cast,
+    Declare,
+    Index,
+    Items,
+    Keyed,
+    Later,
+    Literal,
+    Member,
+    Name,
+    Node,
+    Operation,
+    Type,
 )
+from .values import Pointer, Record, Unknown, Value, array, blurred, computed, converted, scalar
 
-_EFFECT = re.compile(r"\w\s*\(|[^=!<>]=[^=]|\+\+|--")
-
-_PRINT_STATEMENT = re.compile(r'(?m)^[ \t]*print[ \t]+["\w]')
-_TRUE_DIVISION = re.compile(r"__future__ import[\w\s,(]*\bdivision")
+Option = TypeVar("Option")
+_OPPOSITES = {"!=": "==", ">=": "<", "<=": ">"}
 
 
-class Evaluator(Places):
-    """A subclass adds `_call` and `_new`."""
+@dataclass(eq=False)
+class Frame:
+    """One call of a function."""
 
-    def truth(self, node: Expression) -> bool:
-        """Whether a condition holds; the code branches here if that is known only at run time."""
-        if node[0] == "unary" and node[2] == "!":
-            return not self.truth(node[3])
-        if node[0] == "binary" and node[2] in ("&&", "||"):
-            return self.choose(lambda: self._compound(node))
-        if node[0] == "binary" and (node[2] in COMPARISONS or node[2] == "in"):
-            left, right = self.value(node[3]), self.value(node[4])
-            if Unknown in (type(left), type(right)) and self._is_cache_test(*node[1:]):
-                return node[2] == "!="
-            return self.holds(left, node[2], right)
-        value = self.value(node)
-        if isinstance(value, Unknown) and (negated := re.fullmatch(r"(?:!|not )(\S+)", value.text)):
-            return self.holds(Unknown(negated[1]), "==", 0)
-        return bool(value) if isinstance(value, str) else self.holds(value, "!=", 0)
+    unit: Unit
+    slice: Slice
+    depth: int = 1
+    caller: "tuple[Frame, Call] | None" = None
+    initial: dict[Hashable, str] = field(default_factory=dict)  # its variables that rest on initial values
 
-    def _is_cache_test(self, span: Span, op: str, left: Expression, right: Expression) -> bool:
-        """As in if (last != value) { last = value; ... }: it skips only what changes nothing."""
-        if op not in ("==", "!=") or "const" in (left[0], right[0]):
-            return False
-        a, b = (self.code[slice(*node[1])] for node in (left, right))
-        after = "".join(self.code[span[1] : span[1] + 300].split())
-        is_guard = after.startswith((")return", "){return") if op == "==" else ")") and "else" not in after
-        return is_guard and any(
-            value.isidentifier()
-            and not value.isupper()
-            and f"{kept}={value};" in after
-            and f"{value})" in after
-            for kept, value in ((a, b), (b, a))
-        )
 
-    def _compound(self, node: Expression) -> list[Outcome]:
-        """Each answer to a && b or a || b. The whole is remembered too: joining forgets which part failed."""
+class Host(Protocol):
+    """What an expression needs of the code around it."""
 
-        def answer() -> bool:
-            whole = None if _EFFECT.search(self.code[slice(*node[1])]) else self.value(node)
-            key = (whole.text,) if isinstance(whole, Unknown) else None
-            if key in self.path.facts:
-                return self.path.facts[key]
-            found = self.truth(node[3])
-            found = self.truth(node[4]) if found == (node[2] == "&&") else found
-            self.path = self.assuming({key: found} if key else {})
-            return found
+    program: Program
 
-        outcomes = self.outcomes(self.path, answer)
-        if len(outcomes) <= 8:
-            return outcomes
-        return [
-            (path, one) for one in (True, False) for path in self.joined([p for p, a in outcomes if a == one])
-        ]
+    def choose(self, options: Callable[[], Sequence[Option]]) -> Option:
+        """One of them. The statement is run again for each of the others."""
 
-    def _const(self, span: Span, value: Any) -> Any:
-        return value
+    def call(self, node: Call, evaluator: "Evaluator") -> Value: ...
 
-    def _opaque(self, span: Span, *_: Any) -> Unknown:
-        return self.unknown(span)
+    def later(self, node: Later, evaluator: "Evaluator") -> None: ...
 
-    _named = _spread = _opaque
 
-    def _unary(self, span: Span, op: str, operand: Expression) -> Any:
-        if op == "*":
-            return self._reach_target(span, operand)[1]
-        location, value = self.reach(operand)
-        if op == "&" and location:
-            return Pointer(location)
-        if op == "&":
-            self.write(location := (("temporary", span[0], 0),), value)
-            return Pointer(location)
-        result = unary(op, value)
-        return self.unknown(span, (operand, value)) if result is None else result
+class Evaluator:
+    def __init__(self, host: Host, frame: Frame, memory: Memory) -> None:
+        self.host, self.frame, self.memory = host, frame, memory
+        self.language = frame.unit.source.language
+        self.initial = ""  # a variable that has been read, and that code outside the input could change
+        self.is_open = False  # a condition has been met whose outcome is not known
 
-    def _binary(self, span: Span, op: str, left: Expression, right: Expression) -> Any:
-        location, a = self.reach(left)
-        if op in ("&&", "||") and is_number(a) and bool(a) == (op == "||"):
-            return a if self.python else int(bool(a))
-        b = self.value(right)
-        if op == ",":
-            return b
-        if op == ">>" and isinstance(a, Unknown) and re.match(r"[\w:]*(?:in|ile|eam|ss)\b", a.text):
-            self.store(right, self.unknown(right[1]))  # a C++ stream reads into it
-            return a
-        if op in "+-" and self.language == "c" and isinstance(b, int) and isinstance(a, Pointer | Record):
-            location, whole = self.pointed(location, a)
-            if location and not getattr(whole, "kind", ""):
-                start = (*location, 0) if isinstance(whole, Record) else location
-                return Pointer(moved(start, b if op == "+" else -b) or ())
-        result = self._arithmetic(op, self.target(a), self.target(b))
-        return self.unknown(span, (left, a), (right, b)) if result is None else result
-
-    def _arithmetic(self, op: str, a: Any, b: Any) -> Any:
-        is_whole = op == "/" and self._is_python_2 and isinstance(a, int) and isinstance(b, int)
-        return binary("//" if is_whole else op, a, b, self.python)
-
-    @cached_property
-    def _is_python_2(self) -> bool:
-        text = self.slice.outline.skeleton
-        return self.python and bool(_PRINT_STATEMENT.search(text)) and not _TRUE_DIVISION.search(text)
-
-    def _choose(self, span: Span, condition: Expression, yes: Expression, no: Expression) -> Any:
-        text = self.code[slice(*span)]
-        if not _EFFECT.search(text) and text.count("?") < 2:
-            parts = [(node, self.value(node)) for node in (condition, yes, no)]
-            is_open, *arms = (isinstance(value, Unknown) for _, value in parts)
-            if is_open and any(arms):  # a clamp of a run-time value is one expression, not two states
-                return self.unknown(span, *sorted(parts, key=lambda part: part[0][1]))
-        return self.value(yes if self.truth(condition) else no)
-
-    def _cast(self, span: Span, kind: Type, operand: Expression) -> Any:
-        kind = self.resolved(kind)
-        location, value = self.reach(operand)
-        number = scalar(kind.name)
-        if kind.pointer and isinstance(value, Record) and location:
-            value = Pointer(location)
-        if kind.pointer:
-            return replace(value, view=kind.name) if isinstance(value, Pointer) else value
-        if kind.reference and number:
-            return reinterpreted(value, number.is_float)
-        if isinstance(value, Unknown) and value.is_float and number and not number.is_float:
-            return self.unknown(span, (operand, value))
-        return value if isinstance(value, Record) else converted(value, number)
-
-    def items(self, nodes: tuple[Expression, ...]) -> list[tuple[Any, Location | None, Any]]:
-        """The key or None, the location and the value of each argument or element."""
-        found: list[tuple[Any, Location | None, Any]] = []
-        for node in nodes:
-            if node[0] == "named":
-                found.append(
-                    (node[2] if isinstance(node[2], str) else self.value(node[2]), *self.reach(node[3]))
-                )
-            elif node[0] != "spread":
-                found.append((None, *self.reach(node)))
-            elif isinstance(table := self.target(self.value(node[2])), Record):
-                found += [
-                    (None if table.is_array else key, None, item)
-                    for key, item in zip(table.keys, table.values, strict=True)
-                ]
-            else:  # how many it stands for is unknown; four covers a colour
-                found += [(None, None, self.unknown(node[1]))] * 4
+    def value(self, node: Node) -> Any:
+        found = self.passed(node)
+        if isinstance(found, Pointer) and found.is_alias:
+            return self._or_unknown(self.memory.load(found), node)
         return found
 
-    def _list(self, span: Span, nodes: tuple[Expression, ...]) -> Record:
-        entries: dict[Any, Any] = {}
-        position = 0
-        for key, _, value in self.items(nodes):
-            key = position if key is None else key
-            entries[key] = value if self.language == "c" else self.target(value)
-            position = key + 1 if isinstance(key, int) else position + 1
-        if any(isinstance(value, str) for value in entries.values()):  # {"-density", &density}: an option
-            for item in entries.values():
-                if isinstance(item, Pointer) and is_number(self.read(item.location)):
-                    self.loosen(item.location)
-        if self.python and any(node[0] == "named" for node in nodes):
-            return Record(tuple(entries), tuple(entries.values()), MAPPING)
-        is_array = all(isinstance(key, int) for key in entries)
-        size = max(entries, default=-1) + 1 if is_array else None
-        return Record(tuple(entries), tuple(entries.values()), size=size)
+    def passed(self, node: Node) -> Value:
+        """Its value as it is handed on: an array or an object stays where it is."""
+        match node:
+            case Literal():
+                return node.value
+            case Name() | Member() if not _is_local(node) and (known := apis.constant(node.text)) is not None:
+                return known
+            case Member(name="length" | "Length") if self.language in ("java", "csharp"):
+                return self.host.call(Call(node.text, (NOTHING, *node.parts), "len"), self)
+            case Name() | Member() | Index() | Operation(operator="*", parts=(_,)):
+                return self._read(node)
+            case Operation(operator="&", parts=(target,)):
+                return self.place(target)
+            case Operation():
+                return self._operation(node)
+            case Cast():
+                return self._cast(node)
+            case Assign():
+                return self._assign(*node.parts)
+            case Declare():
+                self._declare(node)
+            case Items():
+                return self._items(node)
+            case Call():
+                return self.host.call(node, self)
+            case Later():
+                self.host.later(node, self)
+            case _:
+                for part in node.parts:
+                    self.escape(
+                        part if part.calls or part.targets or isinstance(part, Operation) else NOTHING
+                    )
+        return Unknown(node.text)
 
-    def _each(self, span: Span, target: Expression, source: Expression, body: Expression) -> Any:
-        items = iterated(self.target(self.value(source)))
-        if items is None:
-            return self.unknown(span)
-        results = []
-        with self.inside(depth=self.frame.depth + 1, defining=""):
-            for name in re.findall(r"\w+", self.code[slice(*target[1])]):
-                self.declare(name, Type(), span[0])
-            for item in items:
-                self.spend()
-                self.store(target, item)
-                results.append(self.value(body))
-        return array(results)
+    def returned(self, node: Node) -> Value:
+        value = self.passed(node)
+        self.frame.initial["return"] = self.initial
+        if isinstance(value, Pointer) and not self.frame.caller:  # to a caller that is not followed
+            self.memory.blur(value, node.text)
+        return value
 
-    def _later(self, span: Span, target: Expression) -> Unknown:
-        """A callback that assigns to `target`."""
-        self.loosen(self.reach(target)[0] or ())
-        return self._opaque(span)
+    def _or_unknown(self, value: "Value | None", node: Node) -> Value:
+        return Unknown(node.text) if value is None else value
 
-    def _assign(self, span: Span, op: str, target: Expression, source: Expression) -> Any:
-        origin, value = self.reach(source)
-        text = inert(self.code[slice(*target[1])]) if self.settled is not None else ""
-        if not op and not (
-            text and re.search(rf"(?<![\w.>]){re.escape(text)}(?!\w)", self.code[slice(*source[1])])
-        ):
-            return self.store(target, value, origin)
-        location, old = self.reach(target)
-        if self.settled is not None and location and location[0] not in self.settled:
-            value = replace(run_time(text, [old, None]), is_float=False)  # it changes with every pass
-            facts = {key: fact for key, fact in self.path.facts.items() if text not in str(key)}
-            self.path = self.path._replace(facts=facts)
-        elif op and (result := self._arithmetic(op, self.target(old), value)) is not None:
-            value = result
-        elif op:
-            a, b = (
-                self.unknown(node[1], (node, part)).text for node, part in ((target, old), (source, value))
+    def _read(self, node: Node) -> Value:
+        place = self.place(node)
+        value = self._or_unknown(self.memory.load(place), node)
+        self.initial = self.initial or self.frame.initial.get(place.variable, "")
+        if isinstance(value, Record) and value.kind != "tuple":
+            is_copied = self.language == "c" and not place.type.rank and value.kind != "array"
+            return value if is_copied else place._replace(is_alias=True)
+        if isinstance(value, Unknown):
+            fact = self.memory.path.facts.get(self._fact(node, "=="))
+            if isinstance(fact, int | float):
+                return fact
+            is_own_text = isinstance(place.variable, Local) and not place.keys and value.text
+            return value if is_own_text or isinstance(node, Operation) else replace(value, text=node.text)
+        return value
+
+    def escape(self, node: Node, is_by_reference: bool = False) -> Value:
+        """Its value, as it is handed to something unknown that may write through it."""
+        found = self.passed(node)
+        is_place = isinstance(node, Name | Member | Index) and apis.constant(node.text) is None
+        if isinstance(found, Pointer):
+            self.memory.blur(found, node.text.lstrip("&"))
+        elif is_place and is_by_reference and node.text not in SELF:
+            self.memory.blur(self.place(node), node.text)
+        return found
+
+    def place(self, node: Node) -> Pointer:
+        program, unit = self.host.program, self.frame.unit
+        match node:
+            case Name(local=local) if local:
+                return Pointer(
+                    Local(self.frame.depth, local, node.name), (), program.resolved(node.type, unit)
+                )
+            case Name() | Member() if variable := program.named(node, unit):
+                kind = variable.declaration.type if variable.declaration else Type()
+                return Pointer(variable, (), program.resolved(kind, variable.unit))
+            case Member(parts=(owner,)):
+                base = self._followed(owner)
+                kind = next((one.type for one in base.type.fields if one.name == node.name), Type())
+                key = "<union>" if base.type.is_union else node.name
+                return Pointer(
+                    base.variable, (*base.keys, key), program.resolved(kind, unit), False, base.type.is_union
+                )
+            case Index(parts=(table, index)):
+                return self._element(self._followed(table), self._index(table, index))
+            case Operation(operator="*", parts=(pointer,)):
+                base = self._followed(pointer)
+                is_array = base.is_alias and not (isinstance(pointer, Name) and pointer.type.is_reference)
+                return self._element(base, 0) if is_array else base._replace(is_alias=False)
+        place = Pointer(Local(self.frame.depth, -id(node), ""))
+        self.memory.path.values[place.variable] = self.passed(node)
+        return place
+
+    def _followed(self, node: Node) -> Pointer:
+        """Where an array, an object or a pointer's target is."""
+        place = self.place(node)
+        self.initial = self.initial or self.frame.initial.get(place.variable, "")
+        held = self.memory.load(place)
+        return held if isinstance(held, Pointer) else place._replace(is_alias=True)
+
+    def _index(self, table: Node, index: Node) -> Value:
+        """An unknown index into a table that holds fog modes is taken to be each of its rows in turn."""
+        at, fact = self.value(index), self._fact(index, "==")
+        rows = self.value(table) if isinstance(at, Unknown) and not table.calls else None
+        if isinstance(rows, Record) and len(rows.items) <= limits.LOOP_PASSES and _has_mode(rows):
+            at = self.host.choose(lambda: list(rows.items))
+            self.memory.path.facts[fact] = at
+        return at
+
+    def _element(self, base: Pointer, at: Value) -> Pointer:
+        kind = base.type._replace(rank=max(0, base.type.rank - 1), is_pointer=False)
+        keys, key = base.keys, at if isinstance(at, int | str) else "<unknown>"
+        if not base.is_alias and at != 0:
+            is_counted = isinstance(at, int) and keys and isinstance(keys[-1], int)
+            keys, key = keys[:-1], keys[-1] + at if is_counted else "<unknown>"  # type: ignore[operator]
+        elif not base.is_alias:
+            return base
+        if isinstance(key, int) and key < 0:
+            held = self.memory.load(base)
+            key = key + len(held.items) if isinstance(held, Record) and held.kind != "seen" else "<unknown>"
+        return Pointer(base.variable, (*keys, key), kind, False, base.is_view)
+
+    def _declare(self, node: Declare) -> None:
+        target, given = node.parts
+        if "typedef" in node.words or (given is NOTHING and not _is_local(target)):
+            return
+        place = self.place(target)
+        if node.type.is_reference:
+            self.memory.change(place, self.place(given))
+            return
+        value = self._shaped(None if given is NOTHING else self.passed(given), place.type, node.name)
+        if "static" in node.words and _is_local(target) and "const" not in node.words:
+            value = blurred(value, node.name) if self.frame.slice.is_changed(node.name) else value
+        self.store(place, value)
+
+    def _shaped(self, value: "Value | None", kind: Type, name: str) -> Value:
+        """A list of values, as the array or the struct that it initialises."""
+        items = value.items if isinstance(value, Record) and value.kind == "array" else None
+        if kind.rank and isinstance(value, Record) and items is not None:
+            inner = kind._replace(rank=kind.rank - 1)
+            shaped = {key: self._shaped(item, inner, name) for key, item in items.items()}
+            is_padded = self.language != "python" and inner.rank == 0 and len(items) < 3
+            return Record(shaped, fill=0 if is_padded and scalar(kind.name) else None)
+        if kind.is_union and items:
+            return Record(
+                {"<union>": self._shaped(next(iter(items.values())), kind.fields[0].type, name)}, "struct"
             )
-            value = Unknown(inert(f"{a} {op} {b or 1}"))
-        return self.store(target, value, fresh=False)
+        if (
+            kind.fields
+            and not (kind.rank or kind.is_pointer or kind.is_union)
+            and (value is None or items is not None)
+        ):
+            given = [
+                (one, (items or {}).get(one.name, (items or {}).get(at)))
+                for at, one in enumerate(kind.fields)
+            ]
+            fields: dict[Hashable, Value] = {
+                one.name: self._shaped(item, one.type, f"{name}.{one.name}") for one, item in given
+            }
+            return Record(fields, "struct")
+        if value is None:
+            return Record() if kind.rank else Unknown(name)
+        if items and len(items) == 1 and scalar(kind.name):  # float a{2}
+            value = next(iter(items.values()))
+        return value if kind.is_pointer else converted(value, scalar(kind.name))
 
-    def _declare(self, span: Span, variable: Variable) -> None:
-        origin, value = self.reach(variable.value) if variable.value else (None, None)
-        kind = self.resolved(variable.type)
-        is_kept = variable.is_static and self.frame.depth > 0
-        location = self.declare(variable.name, variable.type, span[0])
-        if is_kept:  # a static local keeps its value between calls
-            self.frame.owned.discard(location[0])
-        elif self.settled is not None:
-            self.settled.add(location[0])
-        if variable.is_const:
-            self.constants.add(location)
-        if (is_kept or (value is None and len(location) + self.frame.depth < 2)) and self.read(
-            location
-        ) is not None:
+    def _assign(self, target: Node, given: Node) -> Value:
+        if isinstance(target, Items):  # a, b = ...
+            values = self.value(given)
+            for at, part in enumerate(target.parts):
+                is_whole = isinstance(values, Record) and len(values.items) == len(target.parts)
+                self.store(
+                    self.place(part),
+                    values.items.get(at, Unknown(part.text)) if is_whole else Unknown(part.text),
+                )
+            return values
+        value, place = self.passed(given), self.place(target)
+        self.store(place, value)
+        return value if isinstance(value, Pointer) else converted(value, scalar(place.type.name))
+
+    def store(self, place: Pointer, value: Value) -> None:
+        name = getattr(place.variable, "name", "")
+        if isinstance(value, Pointer) and (place.keys or not isinstance(place.variable, Local)):
+            target, value = value, self._kept(value, name)
+            self.memory.blur(target, name)
+        if "<unknown>" in place.keys:
+            self.memory.blur(Pointer(place.variable, (*place.keys[: place.keys.index("<unknown>")], 0)), name)
             return
-        if kind.reference and origin and None not in origin and not isinstance(value, Record):
-            self.frame.scope[variable.name] = origin
-            return
-        if isinstance(value, Record) and kind.sizes and kind.sizes[0] and not value.kind:
-            size = self.value(kind.sizes[0])
-            value = replace(value, fill=0, size=size if isinstance(size, int) else None)  # as C fills it
-        elif value is None and kind.sizes:
-            value = Record()
-        elif value is None and kind.name in self.layouts and not kind.pointer:
-            value = Record(kind=kind.name)
-        self.write(location, self.held(value, origin, location, variable.type))
+        if name in self.frame.slice.volatile:
+            value = blurred(value, name)
+        if self.initial:
+            self.frame.initial[place.variable] = self.initial
+        self.memory.store(place, value, self.language == "c")
 
-    def _define(self, span: Span, name: str, layout: Layout) -> None:
-        self.define(name, layout)
+    def _kept(self, pointer: Pointer, text: str) -> Value:
+        """What is left of a pointer that is stored where it cannot be followed."""
+        return blurred(self.memory.load(pointer), text) if pointer.is_alias else Unknown(text)
 
-    def _alias(self, span: Span, name: str, kind: Type) -> None:
-        if name != kind.name:
-            self.aliases[name] = self.resolved(kind)
+    def _items(self, node: Items) -> Value:
+        items: dict[Hashable, Value] = {}
+        at = 0
+        for part in node.parts:
+            key, given = (self.value(part.parts[0]), part.parts[1]) if isinstance(part, Keyed) else (at, part)
+            is_spread = isinstance(part, Operation) and part.operator == "..."
+            value = self.value(part.parts[0] if is_spread else given)
+            if isinstance(value, Pointer):
+                self.memory.blur(value, given.text.lstrip("&"))
+                value = Unknown(given.text)
+            is_whole = isinstance(value, Record) and value.kind in ("array", "tuple", "vector")
+            if not isinstance(key, int | str) or (is_spread and not is_whole):
+                return Unknown(node.text)
+            items |= dict(enumerate(value.items.values(), at)) if is_spread else {key: value}
+            at = key + (len(value.items) if is_spread else 1) if isinstance(key, int) else at
+        return Record(items, node.kind or "array")
 
-    def _within(self, span: Span, name: str, declaration: Expression) -> None:
-        with self.inside(defining=name):
-            self.value(declaration)
+    def _cast(self, node: Cast) -> Value:
+        kind = self.host.program.resolved(node.type, self.frame.unit)
+        if kind.is_reference and scalar(kind.name):  # (DWORD &)f, or bit_cast
+            view = self.place(node.parts[0])._replace(type=Type(kind.name), is_view=True)
+            return self._or_unknown(self.memory.load(view), node.parts[0])
+        value = self.passed(node.parts[0])
+        if isinstance(value, Pointer):
+            is_number = scalar(kind.name) and not kind.rank
+            return value._replace(type=Type(kind.name), is_view=True) if is_number else value
+        return self._shaped(value, kind, node.text)
 
-    def _enumerate(self, span: Span, enum: str, name: str, node: Expression) -> None:
+    def _operation(self, node: Operation) -> Value:
+        sign = node.operator
+        if sign == "?" or (sign in ("&&", "||") and self.language == "python" and len(node.parts) == 2):
+            test, *arms = (
+                node.parts if sign == "?" else (node.parts[0], *node.parts[:: 1 if sign == "||" else -1])
+            )
+            if not any(arm.calls or arm.targets for arm in arms):
+                are_known = all(not isinstance(self.value(arm), Unknown) for arm in arms)
+                if not are_known and isinstance(self.value(test), Unknown):
+                    return Unknown(node.text)
+            return self.passed(arms[0] if self.holds(test) else arms[1])
+        if sign in ("&&", "||") and any(part.calls or part.targets for part in node.parts):
+            return int(self.holds(node))
+        if sign == "+" and self.language == "c" and isinstance(first := self.passed(node.parts[0]), Pointer):
+            return self._element(first, self.value(node.parts[-1]))
+        values = (
+            [first, *map(self.value, node.parts[1:])]
+            if sign == "+" and self.language == "c"
+            else list(map(self.value, node.parts))
+        )
+        if (
+            sign == ">>"
+            and self.language == "c"
+            and isinstance(values[0], Unknown)
+            and _is_stream(node.parts[0])
+        ):
+            self.escape(node.parts[1], is_by_reference=True)
+        result = _computed(sign, values, self.language == "python")
+        return Unknown(_spelled(node, values)) if result is None else result
+
+    def _fact(self, node: Node, suffix: str = "") -> Fact:
+        has_locals = any(map(_is_local, node.walk()))
+        return Fact(self.frame.depth * has_locals, re.sub(r"\s", "", node.text) + suffix)
+
+    def holds(self, node: Node) -> bool:
+        """Whether a condition holds. If that is not known, it does on one path and does not on another."""
+        facts = self.memory.path.facts
+        match node:
+            case Operation(operator="!"):
+                return not self.holds(node.parts[0])
+            case Operation(operator="&&" | "||"):
+                return (all if node.operator == "&&" else any)(map(self.holds, node.parts))
+            case Operation(operator="!=" | ">=" | "<=" as sign):
+                return not self.holds(Operation("", node.parts, _OPPOSITES[sign]))
+        before, self.initial = self.initial, ""
         value = self.value(node)
-        self.write((enum, name), value)
-        if constant(name) is None or is_number(value):
-            self.write((name,), value)
+        is_sure, self.initial = isinstance(value, int | float) and not self.initial, before
+        if is_sure:
+            return bool(value)
+        if isinstance(node, Operation) and len(node.parts) == 2:
+            node = Operation(node.operator.join(part.text for part in node.parts), node.parts, node.operator)
+        subject, other = self._compared(node)
+        if subject in facts:
+            return facts[subject] == other
+        if (fact := self._fact(node)) not in facts:
+            self.is_open = True
+            # A macro that the input does not define is first taken to be undefined.
+            holds = self.host.choose(lambda: (0, 1) if _is_macro_test(node) else (1, 0))
+            if node.calls or node.targets:
+                return bool(holds)
+            self.memory.path.facts |= {fact: holds} | ({subject: other} if holds and subject.text else {})
+        return bool(self.memory.path.facts[fact])
+
+    def _compared(self, node: Node) -> tuple[Fact, Value]:
+        """Of `a == 2` or `A == a`, the fact that names a, and the constant."""
+        if isinstance(node, Operation) and node.operator == "==" and not (node.calls or node.targets):
+            for subject, other in (node.parts, node.parts[::-1]):
+                value = self.value(other)
+                if isinstance(self.value(subject), Unknown) and not (
+                    _is_local(other) and isinstance(value, Unknown)
+                ):
+                    if isinstance(value, int | float | str | Unknown):
+                        return self._fact(subject, "=="), value
+        return Fact(0, ""), 0
+
+
+def _is_local(node: Node) -> bool:
+    return isinstance(node, Name) and bool(node.local)
+
+
+def _is_macro_test(node: Node) -> bool:
+    return node.text.startswith("defined_")
+
+
+def _is_stream(node: Node) -> bool:
+    """Whether `node >> x` may read into x. It does not if node is declared as a number."""
+    return not (isinstance(node, Name) and scalar(node.type.name))
+
+
+def _has_mode(value: Value) -> bool:
+    if isinstance(value, Record):
+        return any(map(_has_mode, value.items.values()))
+    return isinstance(value, int) and value in gl.MODES
+
+
+def _computed(sign: str, values: list[Any], python: bool) -> "Value | None":
+    first, last = values[0], values[-1]
+    if sign in ("!", "&&", "||") and all(isinstance(one, int | float) for one in values):
+        return int({"!": not first, "&&": all(values), "||": any(values)}[sign])
+    if isinstance(first, Record) and len(values) == 2:
+        items = list(first.items.values())
+        if first.kind == "vector" and isinstance(last, int | float):
+            results = [computed(sign, [item, last], python) for item in items]
+            return None if None in results else array(results, "vector")  # type: ignore[arg-type]
+        if (
+            python
+            and first.kind in ("array", "tuple")
+            and sign == "+"
+            and getattr(last, "kind", "") == first.kind
+        ):
+            return array([*items, *last.items.values()][: limits.ARRAY_SIZE], first.kind)
+        if python and first.kind in ("array", "tuple") and sign == "*" and last in range(17):
+            return array(items * last, first.kind) if len(items) <= 16 else None
+    return computed(sign, values, python)
+
+
+def _spelled(node: Operation, values: list[Any]) -> str:
+    """The operation with what is known of its variables put in, and bracketed so as to keep its meaning."""
+    texts = []
+    for part, value in zip(node.parts, values, strict=True):
+        is_put_in = isinstance(value, int | float) and any(map(_is_local, part.walk()))
+        texts.append(
+            value.text if isinstance(value, Unknown) else repr(value + 0) if is_put_in else part.text
+        )
+    if texts == [part.text for part in node.parts] or sum(map(len, texts)) > 120:
+        return node.text
+    texts = list(map(operand, texts))
+    return f" {node.operator} ".join(texts) if len(texts) > 1 else node.operator + texts[0]

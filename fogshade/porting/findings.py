@@ -1,139 +1,110 @@
-"""Gathers the states that the code draws with, and notes the mistakes that show only in a whole state."""
+"""Applies fog calls to a device, and keeps the sites and the notes that come of them."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from ..errors import FogError
-from ..fog import Fog
-from .devices import DIRECT3D, IRIS, OPENGL, Device, effective
-from .report import Notes, Ported, State
+from ..legacy import gl
+from ..spelling import inert
+from .apis import direct3d, opengl
+from .apis.calls import Api, Place, Setting
+from .devices import Device, Entry
+from .report import Note, Site
+from .values import Unknown
 
-_ENABLE = {
-    OPENGL: "glEnable(GL_FOG)",
-    DIRECT3D: "SetRenderState(D3DRS_FOGENABLE, TRUE)",
-    IRIS: "fogvertex(FG_ON) or depthcue(TRUE)",
-}
+NOTES_OF_A_KIND = 20  # a trace can repeat one mistake in every frame
+
+
+class FogCall(NamedTuple):
+    api: Api
+    name: str  # the API's own, such as glFogf for qglFogf
+    values: list[Any]
+    texts: list[str]  # of its arguments
+    place: Place
+    is_typed: bool = False  # numbers convert as in C
+    initial: str = ""
+
+    @property
+    def field(self) -> str | None:
+        """What it sets; None if it is no fog call."""
+        first, count = self.values[0] if self.values else None, len(self.values)
+        if self.name == "SetRenderState":
+            slot = (
+                direct3d.SLOTS.get(self.values[-2])
+                if count > 1 and isinstance(self.values[-2], int)
+                else None
+            )
+        elif self.name in ("glEnable", "glDisable", "glHint"):
+            is_fog = (first, count) == ((gl.GL_FOG_HINT, 2) if self.name == "glHint" else (gl.GL_FOG, 1))
+            slot = opengl.SLOTS[self.values[0]] if is_fog else None
+        elif self.name.startswith("glFog") and count:
+            slot = opengl.SLOTS.get(first, "unknown") if isinstance(first, int) else "unknown"
+            slot = "table" if self.name == "glFogFuncSGIS" else slot
+        else:
+            slots = {"depthcue": "enabled", "lRGBrange": "color", "lshaderange": "index"}
+            slot = (
+                (slots | {"fogvertex": "enabled" if first in (0, 1) else "mode"}).get(self.name)
+                if count
+                else None
+            )
+        return slot and slot.split()[-1]
+
+    @property
+    def expression(self) -> str:
+        if self.name == "SetRenderState" or (self.api is opengl.API and self.field != "unknown"):
+            return inert(self.texts[-1 if self.name == "SetRenderState" else min(1, len(self.texts) - 1)])
+        return inert(", ".join(self.texts))
 
 
 class Findings:
-    def __init__(self, filename: str) -> None:
-        self.notes = Notes(filename)
-        self.has_call = False
-        self._seen: dict[Any, Device] = {}
-        self._surely_drawn: set[Any] = set()
-        self._last: list[Device] = []
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self.sites: dict[Hashable, Site] = {}
+        self.rejected: set[str] = set()  # the fields of the calls that the API rejects
+        self._notes: dict[tuple[Place, str, str], Note] = {}
+        self._counts: Counter[str] = Counter()
 
-    def record(self, device: Device) -> None:
-        if device.lines or device.switched:
-            self._seen.setdefault(device.key, device)
+    def note(self, place: Place, code: str, message: str) -> None:
+        """Each is kept once, however many branches pass its line."""
+        if (place, code, message) not in self._notes and self._counts[code] < NOTES_OF_A_KIND:
+            self._counts[code] += 1
+            more = " Further notes of this kind are left out." * (self._counts[code] == NOTES_OF_A_KIND)
+            self._notes[place, code, message] = Note(*place, code, message + more)
 
-    def drawn(self, devices: dict[str, Device], surely: bool) -> dict[str, Device]:
-        """The devices after a place that draws, or only may."""
-        if not surely:
-            return {
-                api: one if one.pending and one.pending.machine is one.machine else one.awaiting()
-                for api, one in devices.items()
-            }
-        for device in devices.values():
-            self.record(device)
-            self._surely_drawn.add(device.key)
-        return devices
+    @property
+    def notes(self) -> list[Note]:
+        return sorted(self._notes.values(), key=lambda note: (note.filename, note.line))
 
-    def finish(self, devices: Iterable[Device]) -> None:
-        """The code ends with these."""
-        for device in devices:
-            self._last.append(device)
-            self.record(
-                device.but(assumed_on=True) if device.pending and device.pending.assumed_on else device
+    def apply(self, call: FogCall, device: Device, entry: Entry, key: Hashable) -> Device:
+        """The device after the call. Calls with one `key` are one site."""
+        field, settings = call.field, {}
+        try:
+            if call.name == "glPushAttrib":
+                return device.push(opengl.pushed_slots(call.values[0] if call.values else Unknown("")))
+            if call.name == "glPopAttrib":
+                return device.pop(entry)
+            if device.is_drawing and field:
+                problem = "GL_INVALID_OPERATION, it is not allowed between glBegin and glEnd"
+                raise gl.GLError(f"{call.name}: {problem}.", gl.GL_INVALID_OPERATION)
+            settings = call.api.settings(
+                call.name, call.values, call.is_typed, lambda *a: self.note(call.place, *a)
             )
-
-    def result(self) -> Ported:
-        if not self.has_call:
-            reason = next((f" Line {note.line}: {note.message}" for note in self.notes.in_order()), "")
-            raise FogError(
-                f"no fog call found: looked for glFog, Direct3D's fog states, fogvertex and depthcue.{reason}"
+        except FogError as error:
+            code = gl.NAMES[error.code][3:].lower() if isinstance(error, gl.GLError) else "bad_call"
+            self.note(call.place, code, f"{inert(str(error))} The call changes nothing.")
+            self.rejected.add(field or "")
+        if field:
+            first = next(iter(settings.values()), None)
+            value = first.value if first and not first.unresolved and "range" not in call.name else None
+            site = Site(*call.place, "", call.name, field, call.expression, value)
+            is_steady = self.sites.setdefault((key, field), site).value == value
+            self.sites[key, field] = site if is_steady else replace(site, value=None)
+        changes = {
+            (call.api.name, slot): Setting(
+                one.value, one.unresolved and inert(one.unresolved), call.place, call.initial
             )
-        states = [state for api in _ENABLE for state in self._states(api)]
-        states = states or [State(Fog("off"), self._last[0].api if self._last else OPENGL, {}, {})]
-        self._check_unused(states)
-        distinct: dict[Any, State] = {}
-        for state in states:
-            distinct.setdefault(effective(state), state)
-        states = list(distinct.values())
-        for state in states:
-            self._check(state)
-        if len(states) > 1:
-            line = min(
-                set(states[1].lines.values()) - set(states[0].lines.values()), default=_line(states[1])
-            )
-            reason = "by its branches or as it goes on"
-            self.notes.add(
-                line, "conditional", f"the code sets {len(states):,} separate fog states, {reason}."
-            )
-        return Ported(states, self.notes.in_order())
-
-    def _states(self, api: str) -> list[State]:
-        seen = [(device, *device.state()) for device in self._seen.values() if device.api == api]
-        if not any(is_on for _, _, is_on in seen):
-            if dormant := [state for device, state, _ in seen if device.lines]:
-                advice = f"fog is never enabled here; this is what {_ENABLE[api]} would give."
-                self.notes.add(min(dormant[0].lines.values(), default=1), "never_enabled", advice)
-            elif seen:
-                self.notes.add(
-                    seen[0][0].switched, "never_enabled", "fog is only disabled here, and never enabled."
-                )
-            return dormant
-        lit = [(device, state) for device, state, is_on in seen if is_on or device.assumed_on]
-        ends = [device for device in self._last if device.api == api]
-        if ends and all(device.switched and device.machine.fog.mode == "off" for device in ends):
-            advice = "fog is disabled from here on; the states are those that it had while enabled."
-            self.notes.add(ends[0].switched, "disabled_at_end", advice)
-        # Fog that is enabled before anything is set counts only if it is drawn with, or is all there is.
-        meant = [state for device, state in lit if device.lines or device.key in self._surely_drawn]
-        return meant or [state for _, state in lit]
-
-    def _check_unused(self, states: list[State]) -> None:
-        """Settings that no state's mode reads."""
-        settings = [
-            (name, line, state.fog.mode, "mode" in state.unresolved or not state.fog.ignores(name))
-            for state in states
-            for name, line in state.lines.items()
-            if name in ("density", "start", "end") and state.api != IRIS
-        ]
-        used = {(name, line) for name, line, _, is_used in settings if is_used}
-        for name, line, mode, _ in settings:
-            if (name, line) in used:
-                continue
-            if name == "density":
-                self.notes.add(line, "density_unused", "density has no effect: linear mode ignores it.")
-            else:
-                advice = (
-                    f"{name} has no effect: {mode} mode ignores start and end, which only linear mode uses."
-                )
-                self.notes.add(line, "start_end_unused", advice)
-
-    def _check(self, state: State) -> None:
-        fog, add = state.fog, self.notes.add
-        line = state.lines.get("end") or _line(state)
-        is_range = fog.mode == "linear" and not {"start", "end"} & set(state.unresolved)
-        if state.api == DIRECT3D and fog.distance == "coord":
-            advice = "the factor comes from each vertex (specular alpha, or a shader's oFog)"
-            add(line, "factor_supplied_by_vertex", f"no fog formula applies: {advice}.")
-        elif is_range and fog.start > fog.end and fog.distance not in ("signed", "window_z"):
-            add(
-                line,
-                "reversed_range",
-                "start is beyond end: the range is reversed, so fog thins with distance.",
-            )
-        elif (
-            is_range
-            and state.api == DIRECT3D
-            and (fog.hint, fog.distance) == ("nicest", "planar")
-            and 1e-30 < fog.end <= 1  # less is an integer read as bits
-        ):
-            advice = 'if the projection is affine this is Z fog, on device depth: use distance="window_z"'
-            add(line, "maybe_z_fog", f"table fog within 0..1, and no projection is known; {advice}.")
-
-
-def _line(state: State) -> int:
-    return max(state.lines.values(), default=1)
+            for slot, one in settings.items()
+        }
+        return device.set(changes, entry) if changes else device

@@ -1,183 +1,116 @@
-"""What well-known library functions compute. Each gives None where it cannot tell."""
+"""What well-known library functions compute, for calls that the input does not define."""
 
 import math
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from ..legacy import d3d9, iris
+from ..legacy import d3d9
 from . import limits
-from .values import (
-    MAPPING,
-    VECTOR,
-    Record,
-    Single,
-    array,
-    converted,
-    is_number,
-    reinterpreted,
-    scalar,
-    single,
-)
-
-
-def _truncated(pack: Callable[..., int]) -> Callable[..., int]:
-    return lambda *levels: pack(*map(int, levels))
-
+from .values import Record, Unknown, Value, array, converted, reinterpreted, scalar, single
 
 _MATHS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(math, name) for name in ("sqrt", "pow", "exp", "log", "log10", "log2", "fabs", "fmod")},
-    **{name: getattr(math, name) for name in ("sin", "cos", "tan", "radians")},
-    "abs": abs,
-    "min": min,
-    "max": max,
-    "fmin": min,
-    "fmax": max,
-    "clamp": lambda value, low, high: min(max(value, low), high),
-    "floor": lambda value: float(math.floor(value)),
-    "ceil": lambda value: float(math.ceil(value)),
-    "ceiling": lambda value: float(math.ceil(value)),
+    **{name: getattr(math, name) for name in ("sqrt", "pow", "exp", "log", "fabs", "sin", "cos", "tan")},
+    **{"abs": abs, "min": min, "max": max, "fmin": min, "fmax": max},
 }
 _COLORS: dict[str, Callable[..., int]] = {
-    "D3DCOLOR_ARGB": _truncated(d3d9.D3DCOLOR_ARGB),
-    "D3DCOLOR_XRGB": _truncated(d3d9.D3DCOLOR_XRGB),
-    "D3DCOLOR_RGBA": _truncated(d3d9.D3DCOLOR_RGBA),
-    "RGBA_MAKE": _truncated(d3d9.D3DCOLOR_RGBA),
-    "RGB_MAKE": _truncated(d3d9.D3DCOLOR_XRGB),
-    "RGB": lambda r, g, b: d3d9.D3DCOLOR_ARGB(0, int(b), int(g), int(r)),  # Windows' COLORREF is blue first
-    "D3DCOLOR_COLORVALUE": d3d9.D3DCOLOR_COLORVALUE,
+    **{name: getattr(d3d9, name) for name in dir(d3d9) if name.startswith("D3DCOLOR_")},
+    "RGBA_MAKE": d3d9.D3DCOLOR_RGBA,
+    "RGB_MAKE": d3d9.D3DCOLOR_XRGB,
+    "RGB": lambda r, g, b: d3d9.D3DCOLOR_ARGB(0, b, g, r),  # Windows' COLORREF is blue first
     "D3DRGBA": d3d9.D3DCOLOR_COLORVALUE,
     "D3DRGB": lambda r, g, b: d3d9.D3DCOLOR_COLORVALUE(r, g, b, 1),
 }
 _TO_BITS = re.compile(
-    r"(?i)(?:f|flt|float|single)_?(?:2|to|as)_?(?:raw)?(?:dw|dword|u?(?:int)?(?:32)?_?bits)|f2d|as_?(?:dword|uint)"
-    r"|float_?(?:bits|as_?u?int)|getbytes"
+    r"(?i)(?:f|flt|float|single)_?(?:2|to|as)_?(?:raw)?(?:dw|dword|u?(?:int)?(?:32)?_?bits)|as_?(?:dword|uint)"
 )
 _FROM_BITS = re.compile(r"(?i)intBitsToFloat|Int32BitsToSingle|(?:dw|dword)(?:2|to)f(?:loat)?")
 _SAME = re.compile(
-    r"value_ptr|byref|pointer|addressof|cast|tuple|list|copy|clone|data|get|ToArray|tolist|astype|ToU?Int32|valueOf"
-    r"|floatValue|flip|rewind|clear|order|asFloatBuffer|wrap|newDirectFloatBuffer|newFloatBuffer|of|asList"
+    r"value_ptr|byref|tuple|list|copy|clone|data|ToArray|tolist|wrap|new(?:Direct)?FloatBuffer"
 )
-_LENGTH = re.compile(r"(?i)len|size|(?:\w*_)?(?:countof|array_?(?:size|len|length|count))")
-_VECTOR = re.compile(r"(?i)(?:d3dx|l|gl|q)?(?:vec(?:tor)?[34]?[fd]?|float_?[34]|floats)")
-_COLOR = re.compile(r"(?i)\w*(?:colou?r(?:value|rgba?|[34])?f?|rgba?)")
-_ALLOCATE = re.compile(
-    r"(?:create|newDirect|new|createDirect)(?:Float|Int|Byte)Buffer|allocate(?:Direct)?|[mc]allocFloat|memAllocFloat"
+_VECTOR = re.compile(r"(?:D3DX(?:COLOR|VECTOR[34])|[vV]ec(?:tor)?[34]f?|Color4f?|GLfloat_[34]|floats)")
+_ALLOCATE = re.compile(r"(?:create|new)(?:Direct)?(?:Float|Byte)Buffer|allocate(?:Direct)?|\w+[aA]?llocFloat")
+_PROJECTION = re.compile(r"D3D(?:X|Util_Set)?(?:Matrix)?(?:(Perspective|Projection)|Ortho|Identity)\w*")
+# These change none of their arguments, draw nothing, and call nothing of the program's.
+_HARMLESS = re.compile(
+    r"(?!\w*Get)(?:q?gl(?:u|ut)?[A-Z]\w*|\w*SetRenderState)|f?printf?|println|puts|WriteLine|len|range|sizeof|assert"
 )
-BUFFER = "<buffer>"  # of java.nio; its position is kept as its size
+BUFFER_METHODS = "put", "flip", "rewind", "clear", "position", "order", "asFloatBuffer", "limit"
 
-# Only the fourth column matters to fog.
-_AFFINE = array((1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1))
-_PERSPECTIVE = array((1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 1, 0, 0, -1, 0))
+
+def is_harmless(name: str, receiver: str) -> bool:
+    is_pure = name.lower().removesuffix("f") in _MATHS or name in _COLORS or scalar(name)
+    is_binding = re.fullmatch(r"(?i)gl\d*", receiver) and "Get" not in name
+    return bool(is_pure or is_binding or _HARMLESS.fullmatch(name) or _TO_BITS.fullmatch(name))
+
+
+def is_known(name: str) -> bool:
+    patterns = _FROM_BITS, _SAME, _VECTOR, _ALLOCATE
+    is_named = name in ("size", "array", "asarray", "getgdesc", "round")
+    return is_named or is_harmless(name, "") or any(pattern.fullmatch(name) for pattern in patterns)
 
 
 def projection(name: str) -> Record | None:
-    """A stand-in for the matrix that D3DX's function of this name writes."""
-    found = re.match(r"D3D(?:X|Util_Set)?(?:Matrix)?(Perspective|Projection|Ortho|Identity)", name)
-    return (_AFFINE if found[1] in ("Ortho", "Identity") else _PERSPECTIVE) if found else None
+    """A stand-in for the matrix that D3DX's function of this name writes. Fog reads its last column."""
+    found = _PROJECTION.fullmatch(name)
+    return array([0] * 11 + ([1, 0, 0, 0, 0] if found[1] else [0, 0, 0, 0, 1])) if found else None
 
 
-def computed(name: str, receiver: Any, args: list[Any], python: bool) -> Any:
-    """`receiver` is a value only where it is a known one: for Math.max it is None."""
-    if isinstance(receiver, Record):
-        return _method(name, receiver, args)
+def result(name: str, args: list[Any], python: bool) -> "Value | None":
+    """None where there is no telling. A method's known receiver is its first argument."""
     first = args[0] if args else None
-    if len(args) == 1 and (_TO_BITS.fullmatch(name) or _FROM_BITS.fullmatch(name)):
-        to_float = bool(_FROM_BITS.fullmatch(name))
-        return reinterpreted(first if to_float else converted(first, scalar("float")), to_float)
+    if len(args) == 1 and _TO_BITS.fullmatch(name):
+        return reinterpreted(converted(args[0], scalar("float")), as_float=False)
+    if len(args) == 1 and _FROM_BITS.fullmatch(name):
+        return reinterpreted(first, as_float=True)
     if len(args) == 1 and (kind := scalar("double" if python and name == "float" else name)):
-        return converted(first, kind)
-    if _ALLOCATE.fullmatch(name) and not isinstance(first, Record):
-        return Record(kind=BUFFER, size=0)
-    if name in ("array", "asarray") and (tables := [arg for arg in args if isinstance(arg, Record)]):
-        return array(tables[0].values, VECTOR)
-    if _SAME.fullmatch(name) and (isinstance(first, Record) or (name.startswith("To") and is_number(first))):
+        return converted(args[0], kind)
+    if isinstance(first, Record):
+        if name in ("len", "size", "length", "Length"):
+            return len(first.items) if first.kind in ("array", "tuple") and first.fill is None else None
+        if name in ("array", "asarray"):
+            return replace(first, kind="vector")
+        return first if _SAME.fullmatch(name) and len(args) == 1 else None
+    if _ALLOCATE.fullmatch(name):
+        return Record(kind="buffer")
+    is_unit = all(0 <= one <= 1 for one in args if isinstance(one, int | float))  # a colour may take bytes
+    if len(args) in (3, 4) and _VECTOR.fullmatch(name) and (is_unit or "Color" not in name):
+        return converted(array(args, "vector"), None if python else scalar("float"))
+    if name == "getgdesc":
         return first
-    if isinstance(first, Record) and _LENGTH.fullmatch(name):
-        return first.size or len(first.keys)
-    if name == "enumerate" and isinstance(first, Record):
-        return array(map(array, enumerate(first.values)))
-    if name == "zip" and args and all(isinstance(arg, Record) and arg.is_array for arg in args):
-        return array(map(array, zip(*(arg.values for arg in args), strict=False)))
-    if name == "dict" and not args:
-        return Record(kind=MAPPING)
-    if len(args) in (3, 4) and _is_vector(name, args):
-        return converted(array(args, VECTOR), None if python else scalar("float"))
-    if name == "getgdesc" and getattr(first, "text", "") in ("GD_ZMIN", "GD_ZMAX"):
-        return iris.Z_MAX if first.text == "GD_ZMAX" else -iris.Z_MAX - 1  # type: ignore[union-attr]
     try:
-        return _arithmetic(name, args, python) if args and all(map(is_number, args)) else None
+        return _arithmetic(name, args, python) if all(isinstance(one, int | float) for one in args) else None
     except (ArithmeticError, TypeError, ValueError):
         return None
 
 
-def _is_vector(name: str, args: list[Any]) -> bool:
-    """A colour class may scale 0..255, so only values within 0..1 are sure to be kept as they are."""
-    is_unit = all(not is_number(arg) or 0 <= arg <= 1 for arg in args)
-    return bool(
-        _VECTOR.fullmatch(name)
-        or (name not in _COLORS and name[:2] != "gl" and is_unit and _COLOR.fullmatch(name))
-    )
-
-
-def _arithmetic(name: str, args: list[Any], python: bool) -> Any:
+def _arithmetic(name: str, args: list[Any], python: bool) -> "Value | None":
     if name in _COLORS:
         return _COLORS[name](*args)
-    if name == "range" and python:
-        numbers = range(*args)
-        return array(numbers) if len(numbers) <= limits.ARRAY_SIZE else None
-    if name == "round" and python:
-        return round(*args) if all(abs(digits) < 20 for digits in args[1:]) else None
-    lower = name.lower()
-    is_single = lower not in _MATHS or (
-        len(args) > 1 and Single in map(type, args) and float not in map(type, args)
-    )
-    function = _MATHS.get(lower) or _MATHS.get(lower.removesuffix("f"))
-    result = function(*args) if function else None
-    if python and lower in ("floor", "ceil"):
-        return int(result)  # type: ignore[arg-type]
-    return single(result) if result is not None and is_single else result
+    if python and name == "range":
+        return array(range(*args)) if len(range(*args)) <= limits.ARRAY_SIZE else None
+    if python and name == "round" and len(args) == 1:
+        return round(*args)
+    if function := _MATHS.get(name.lower()):
+        value, kinds = function(*args), set(map(type, args))
+        return value if python or kinds == {int} or len(args) == 1 or float in kinds else single(value)
+    function = _MATHS.get(name.removesuffix("f"))
+    return single(function(*args)) if function else None
 
 
-def _method(name: str, receiver: Record, args: list[Any]) -> Any:
-    if (
-        name == "[:]"
-        and all(bound == "" or isinstance(bound, int) for bound in args[0])
-        and 0 not in args[0][2:]
-    ):
-        return array(
-            receiver.values[slice(*(None if bound == "" else bound for bound in args[0][:3]))], receiver.kind
-        )
-    if name == "get" and args:
-        return receiver.get(args[0])
-    if receiver.kind == MAPPING and name in ("keys", "values", "items"):
-        pairs = map(array, zip(receiver.keys, receiver.values, strict=True))
-        return array(pairs if name == "items" else getattr(receiver, name))
-    if name in ("size", "length") and receiver.kind != BUFFER:
-        return len(receiver.keys)
-    return receiver if _SAME.fullmatch(name) else None
-
-
-def mutated(name: str, receiver: Record, args: list[Any]) -> Record | None:
-    """The buffer or list after a method that changes it."""
-    if not receiver.kind and receiver.is_array:
-        if name in ("append", "push_back", "add", "Add") and len(args) == 1:
-            return array((*receiver.values, args[0]))
-        return array(()) if name in ("clear", "Clear") else None
-    if receiver.kind != BUFFER:
-        return None
-    position, items = receiver.size or 0, dict(zip(receiver.keys, receiver.values, strict=True))
-    if name in ("put", "putFloat") and args and (len(args) != 2 or isinstance(args[0], int)):
-        if len(args) == 2:
-            items[args[0] // (4 if name == "putFloat" else 1)] = args[1]
-        else:
-            added = args[0].values if isinstance(args[0], Record) else args[:1]
-            items |= enumerate(added, position)
-            position += len(added)
-    elif name == "position" and args and isinstance(args[0], int):
-        position = args[0]
-    elif name in ("flip", "rewind", "clear"):
-        position = 0
-    elif name not in ("order", "asFloatBuffer", "limit"):
-        return None
-    return converted(Record(tuple(items), tuple(items.values()), BUFFER, size=position), scalar("float"))
+def after_method(name: str, buffer: Record, args: list[Any]) -> Record | None:
+    """A java.nio buffer after one of BUFFER_METHODS."""
+    match name, args:
+        case "put", [int(at), value]:
+            return buffer.put(at, converted(value, scalar("float")))
+        case "put", [Record(kind="array", fill=None) as values]:
+            added = {buffer.position + at: item for at, item in enumerate(values.items.values())}
+            return replace(buffer, items=buffer.items | added, position=buffer.position + len(added))
+        case "put", [int() | float() | Unknown() as value]:
+            return after_method(name, buffer, [array([converted(value, scalar("float"))])])
+        case ("position", [int(at)]):
+            return replace(buffer, position=at)
+        case ("flip" | "rewind" | "clear", []):
+            return replace(buffer, position=0)
+    return None if name in ("put", "position") else buffer

@@ -1,198 +1,194 @@
-"""The C preprocessor, as far as one file without its headers allows. Lines keep their numbers."""
+"""The C preprocessor, as far as the files given allow. Lines keep their numbers.
+
+An #if that they cannot settle stays in the code, and is later read as a branch.
+"""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ..errors import FogError
-from . import limits
+from . import apis, limits
 from .expressions import folded
-from .names import constant, entry_point
 from .text import STRING
 
-_DIRECTIVE = re.compile(r"(?m)^[ \t]*#[ \t]*(\w*)((?:\\\n|.)*+)")
+DIRECTIVE = re.compile(r"(?m)^[ \t]*#[ \t]*(\w*)((?:\\\n|.)*+)")
 _DEFINITION = re.compile(r"(\w+)(?:\(([^()]*)\))?(.*)")
 _TOKEN = re.compile(rf"{STRING.pattern}|\w+")
-_PUNCTUATION = re.compile(rf"{STRING.pattern}|[(),]")
-_WORD = re.compile(r"\w+")
+_PUNCTUATION = re.compile(rf"{STRING.pattern}|[()\[\]{{}},]")
 _PARAMETER = re.compile(r"(##?\s*)?(\w+)(?=(##)?)")
-_OPENING = re.compile(r"\s*\(")
-_SETTING = re.compile(r"#\s*define\s+(\w+)|\b(\w++)(?:\[[^\]\n]{0,80}\]|\.\w+)*\s*[-+*/]?=(?!=)")
-_FOG_CALL = re.compile(r"(?i)fog\w*\s*[(,)]|depthcue|RGBrange|shaderange")
-_ONE_NAME = re.compile(r"(!?)\s*(?:defined\s*\(?\s*([A-Za-z_]\w*)\s*\)?|([A-Za-z_]\w*))")
+_NUMERIC = re.compile(r"[-+(\s]*(?:\.?\d|GL_|D3D)[^;{}]*")
 
 
-@dataclass
-class Question:
-    """An #if that the file alone cannot settle."""
-
-    key: str  # a macro's name, or the whole condition
-    line: int
-    start: int
-    end: int  # of the last of its arms, in the text given
-
-    def concerns(self, text: str, names: set[str]) -> bool:
-        """Whether its arms hold a fog call, or set one of `names`."""
-        found = _SETTING.findall(text, self.start, self.end)
-        return bool(_FOG_CALL.search(text, self.start, self.end)) or any(
-            names.intersection(pair) for pair in found
-        )
+class Macro(NamedTuple):
+    parameters: list[str] | None
+    body: str | None  # None where its definitions disagree
+    condition: str = ""  # the open #if that it is defined under
 
 
 @dataclass
 class _Group:
     """One #if with its #elif and #else arms."""
 
-    active: bool
-    done: bool  # an arm has been taken, or the whole group lies in a skipped one
-    questions: list[Question] = field(default_factory=list)
+    is_active: bool
+    is_done: bool  # an arm is surely taken, or the whole group lies in a skipped one
+    condition: str = ""  # of this arm, if it is open
+    marks: list[int] = field(default_factory=list)  # the pieces that are its open directives
+
+
+def arguments_at(text: str, start: int) -> tuple[list[str], int]:
+    """The arguments after the opening bracket that ends at `start`, and where they end."""
+    found, depth = [], 1
+    for mark in _PUNCTUATION.finditer(text, start, start + 20_000):
+        depth += (mark[0] in "([{") - (mark[0] in ")]}")
+        if depth == 0 or (depth == 1 and mark[0] == ","):
+            found.append(" ".join(text[start : mark.start()].split()))
+            start = mark.end()
+        if depth == 0:
+            return found, start
+    return [], start
 
 
 class Preprocessor:
-    """Reads `text` with the open conditions in `assumed` true, and the others false, as a compiler would."""
+    """`included` gives a header's macros. With `defines_only`, the code is passed over."""
 
-    def __init__(self, text: str, assumed: Collection[str] = ()) -> None:
-        self.questions: list[Question] = []
-        self.used: dict[int, set[str]] = {}  # the macros expanded on each line
-        self._assumed = assumed
-        self._macros: dict[str, tuple[list[str] | None, str]] = {}
-        self._undefined: set[str] = set()
+    def __init__(self, text: str, included: Callable[[str], dict[str, Macro]], defines_only: bool) -> None:
+        self.macros: dict[str, Macro] = {}
+        self._included, self._defines_only = included, defines_only
         self._groups: list[_Group] = []
+        self._pieces: list[str] = []
+        self._dropped: dict[int, str] = {}
         self._budget = limits.MAX_EXPANSION
-        self._line = 1
-        self._text = text
-        pieces, done = [], 0
-        for found in _DIRECTIVE.finditer(text):
-            pieces += [self._code(text[done : found.start()]), "\n" * found[0].count("\n")]
-            self._directive(found[1], found[2].replace("\\\n", " ").strip(), found)
-            self._line += len(pieces[-1])
+        done = 0
+        for found in DIRECTIVE.finditer(text):
+            self._add(text[done : found.start()])
+            self._pieces.append("\n" * found[0].count("\n"))
             done = found.end()
-        self.code = "".join([*pieces, self._code(text[done:])])
+            self._directive(found[1], found[2].replace("\\\n", " ").strip(), text[done : done + 200])
+        self._add(text[done:])
+        self.code = "".join(self._pieces)
+        self.every_arm = "".join(self._dropped.get(at, piece) for at, piece in enumerate(self._pieces))
 
-    @property
-    def _active(self) -> bool:
-        return not self._groups or self._groups[-1].active
+    def _add(self, code: str) -> None:
+        is_read = not self._defines_only and all(group.is_active for group in self._groups)
+        self._pieces.append(self._expanded(code, frozenset()) if is_read else "\n" * code.count("\n"))
 
-    def _code(self, text: str) -> str:
-        last = self._line + text.count("\n")
-        if not self._active:
-            text = "\n" * (last - self._line)
-        elif self._macros:
-            text = self._expanded(text, frozenset(), 0)
-        self._line = last
-        return text
-
-    def _directive(self, name: str, rest: str, found: re.Match[str]) -> None:
+    def _directive(self, name: str, rest: str, following: str) -> None:
         groups = self._groups
+        is_active = not groups or groups[-1].is_active
         if name in ("if", "ifdef", "ifndef"):
-            groups.append(_Group(False, not self._active))
+            groups.append(_Group(False, not is_active))
             if len(groups) > limits.MAX_NESTING:
-                raise FogError(f"line {self._line}: #if may nest {limits.MAX_NESTING} deep.")
+                raise FogError(f"#if may nest {limits.MAX_NESTING} deep.")
         if name in ("if", "ifdef", "ifndef", "elif", "else") and groups:
             condition = {"ifdef": f"defined {rest}", "ifndef": f"!defined {rest}", "else": "1"}.get(
                 name, rest
             )
-            groups[-1].active = not groups[-1].done and self._holds(condition, found)
-            groups[-1].done |= groups[-1].active
+            self._arm(groups[-1], re.sub(r"defined\s*\(\s*(\w+)\s*\)", r"defined \1", condition), following)
         elif name == "endif" and groups:
-            for question in groups.pop().questions:
-                question.end = found.start()
-        elif name == "undef" and self._active:
-            self._macros.pop(rest, None)
-            self._undefined.add(rest)
-        elif name == "define" and self._active and (parts := _DEFINITION.match(rest)):
-            parameters = None if parts[2] is None else re.findall(r"\w+|\.\.\.", parts[2])
-            if not entry_point(parts[1]):  # a loader's #define glFogf glad_glFogf changes nothing
-                self._macros[parts[1]] = parameters, "##".join(map(str.strip, parts[3].split("##")))
+            self._close(groups.pop().marks)
+        elif name == "include" and is_active:
+            self.macros = self._included(rest.strip('"<> ')) | self.macros
+        elif name == "undef" and is_active and not any(group.marks for group in groups):
+            self.macros.pop(rest, None)
+        elif name == "define" and is_active and (parts := _DEFINITION.match(rest)):
+            self._define(*parts.groups())
 
-    def _holds(self, condition: str, found: re.Match[str]) -> bool:
-        unknown: list[str] = []
+    def _arm(self, group: _Group, condition: str, following: str) -> None:
+        defined = re.match(r"\s*#\s*define\s+(\w+)", following)
+        if defined and condition == f"!defined {defined[1]}":  # an include guard, or a default
+            holds: bool | None = defined[1] not in self.macros
+        else:
+            holds = not group.is_done and self._holds(condition)
+        group.is_active = holds is not False and not group.is_done
+        if group.is_active and (holds is None or group.marks):
+            group.condition = re.sub(r"defined\s+", "defined_", condition)
+            word = "#else" if holds else f"#{'el' * bool(group.marks)}if {group.condition}"
+            group.marks.append(len(self._pieces) - 1)
+            self._pieces[-1] = word + self._pieces[-1]
+        group.is_done |= bool(holds)
 
-        def known(name: str) -> bool:
-            if name not in self._macros and name not in self._undefined and constant(name) is None:
-                unknown.append(name)
-            return name in self._macros or constant(name) is not None
+    def _holds(self, condition: str) -> bool | None:
+        def settled(found: re.Match[str]) -> str:
+            macro = self.macros.get(found[1])
+            return "1" if macro and not macro.condition else "open"
 
-        text = re.sub(
-            r"\bdefined\s*(?:\(\s*(\w+)\s*\)|(\w+))", lambda m: str(+known(m[1] or m[2])), condition
-        )
-        text = self._expanded(text, frozenset(), 0)
-        text = re.sub(r"\b[A-Za-z_]\w*", lambda m: str((known(m[0]) and constant(m[0])) or 0), text)
-        result = text == "1" or (text != "0" and bool(folded(text)))
-        simple = _ONE_NAME.fullmatch(condition)
-        key = (simple[2] or simple[3]) if simple else condition
-        is_default = (
-            re.compile(rf"\s*#\s*define\s+{key}\b").match(self._text, found.end()) if simple else None
-        )
-        if not unknown or is_default:
-            return result
-        self.questions.append(Question(key, self._line, found.start(), len(self._text)))
-        self._groups[-1].questions.append(self.questions[-1])
-        return result != (key in self._assumed)
+        text = self._expanded(re.sub(r"defined\s+(\w+)", settled, condition), frozenset())
+        value = None if re.search(r"\b[A-Za-z_]", text) else folded(text)
+        return None if value is None else bool(value)
 
-    def _expanded(self, text: str, hidden: frozenset[str], depth: int) -> str:
-        if depth > limits.MAX_NESTING:
-            raise FogError(f"line {self._line}: macros may nest {limits.MAX_NESTING} deep.")
-        if self._macros.keys().isdisjoint(_WORD.findall(text)):
-            return text
+    def _close(self, marks: list[int]) -> None:
+        """The parser follows arms that hold whole statements. Of others, the last alone is kept."""
+        if not marks:
+            return
+        pieces, ends = self._pieces, [*marks[1:], len(self._pieces) - 1]
+        arms = [
+            DIRECTIVE.sub("", "".join(pieces[a + 1 : b])).strip() for a, b in zip(marks, ends, strict=True)
+        ]
+        before = next((text for piece in pieces[marks[0] - 1 :: -1] if (text := piece.strip())), ";")
+        are_whole = all(arm[-1:] in ";}" and arm.count("{") == arm.count("}") for arm in arms)
+        if are_whole and not re.search(r"(?m)^[^#\n]*(?:[=,(]|else)\Z", before[-200:]):
+            pieces[-1] = "#endif" + pieces[-1]
+            return
+        for at in range(marks[0], marks[-1] + 1):
+            self._dropped.setdefault(at, pieces[at])
+            pieces[at] = "\n" * pieces[at].count("\n")
+        if not any(";" in arm or "{" in arm for arm in arms):  # part of an expression, whose value is lost
+            pieces[marks[-1]] += " depends_on_if "
+
+    def _define(self, name: str, parameters: str | None, body: str) -> None:
+        if apis.is_known(name):  # a loader's #define glFogf glad_glFogf changes nothing
+            return
+        conditions = [group.condition for group in self._groups if group.marks]
+        listed = None if parameters is None else re.findall(r"\w+|\.\.\.", parameters)
+        new = Macro(listed, "##".join(map(str.strip, body.split("##"))), "".join(conditions[-1:]))
+        old = self.macros.get(name)
+        if old and conditions and old.body != new.body and new.body:
+            are_numbers = listed is None and all(_NUMERIC.fullmatch(one.body or "") for one in (old, new))
+            choice = f"(0 + ({old.condition}) ? {old.body} : {new.body})"
+            if not old.condition:
+                choice = f"(0 + ({new.condition}) ? {new.body} : {old.body})"
+            new = new._replace(body=choice if are_numbers else old.body and None)
+        self.macros[name] = new
+
+    def _expanded(self, text: str, hidden: frozenset[str]) -> str:
+        if len(hidden) > limits.MAX_NESTING:
+            raise FogError(f"macros may nest {limits.MAX_NESTING} deep.")
         pieces, done = [], 0
-        for token in _TOKEN.finditer(text):
-            name, start = token[0], token.start()
-            if name not in self._macros or name in hidden or start < done:
+        for token in _TOKEN.finditer(text) if self.macros else ():
+            if token[0] not in self.macros or token[0] in hidden or token.start() < done:
                 continue
-            parameters, body = self._macros[name]
-            end = token.end()
-            if parameters is not None:
-                arguments, end = self._arguments(text, end)
-                if not arguments:
-                    continue
-                body = self._substituted(body, parameters, arguments, hidden, depth)
-            self._spend(len(body))
-            pieces.append(text[done:start])
-            lines = text.count("\n", start, end)
-            self._line += 0 if depth else pieces[-1].count("\n")
-            self.used.setdefault(self._line, set()).add(name)
-            body = self._expanded(body, hidden | {name}, depth + 1)
-            # The spaces keep -X, with X defined as -1, from becoming a decrement.
-            pieces.append((body if body[:1] not in "+-" else f" {body}") + "\n" * lines)
-            self._line += 0 if depth else lines
-            done = end
+            (parameters, body, _), (start, end) = self.macros[token[0]], token.span()
+            if body is not None and parameters is not None:
+                opening = re.match(r"\s*\(", text[end : end + 80])
+                arguments, end = arguments_at(text, end + opening.end()) if opening else ([], end)
+                body = self._substituted(body, parameters, arguments, hidden) if arguments else None
+            self._budget -= len(body or "") + 16  # so that empty macros count too
+            if self._budget < 0:
+                raise FogError(f"macros may expand to {limits.MAX_EXPANSION:,} characters.")
+            if body is not None:
+                body = self._expanded(body, hidden | {token[0]})
+                # The space keeps -X, with X defined as -1, from becoming a decrement.
+                pieces += [
+                    text[done:start],
+                    " " * (body[:1] in "+-"),
+                    body,
+                    "\n" * text.count("\n", start, end),
+                ]
+                done = end
         return "".join([*pieces, text[done:]])
 
-    def _spend(self, characters: int) -> None:
-        self._budget -= characters + 16  # so that empty macros count too
-        if self._budget < 0:
-            raise FogError(f"line {self._line}: macros may expand to {limits.MAX_EXPANSION:,} characters.")
-
-    def _arguments(self, text: str, at: int) -> tuple[list[str], int]:
-        """A macro call's arguments and its end; no arguments if the name is not called."""
-        if not (opening := _OPENING.match(text, at)):
-            return [], at
-        arguments, start, depth = [], opening.end(), 1
-        for mark in _PUNCTUATION.finditer(text, start):
-            depth += (mark[0] == "(") - (mark[0] == ")")
-            if depth == 0 or (depth == 1 and mark[0] == ","):
-                arguments.append(text[start : mark.start()].replace("\n", " ").strip())
-                start = mark.end()
-            if depth == 0:
-                return arguments, start
-        self._spend(len(text) - at)
-        return [], at
-
-    def _substituted(
-        self, body: str, parameters: list[str], arguments: list[str], hidden: frozenset[str], depth: int
-    ) -> str:
-        given = dict(zip(parameters, arguments, strict=False))
-        if parameters[-1:] == ["..."]:
-            given["__VA_ARGS__"] = ", ".join(arguments[len(parameters) - 1 :])
+    def _substituted(self, body: str, parameters: list[str], given: list[str], hidden: frozenset[str]) -> str:
+        named = dict(zip(parameters, given, strict=False))
+        named["__VA_ARGS__"] = ", ".join(given[len(parameters) - 1 :])
 
         def argument(found: re.Match[str]) -> str:
             before, name, after = found[1] or "", found[2], found[3]
-            if name not in given:
+            if name not in named:
                 return name if before.startswith("##") else found[0]
-            self._spend(len(given[name]))
             if before.strip() == "#":
                 return '""'
-            return given[name] if before or after else self._expanded(given[name], hidden, depth + 1)
+            return named[name] if before or after else self._expanded(named[name], hidden)
 
         return _PARAMETER.sub(argument, body)

@@ -1,142 +1,130 @@
-"""The shape of a parsed file: which nodes hold statements, and where its functions are."""
+"""A file as a list of units: its functions, and the statements outside them. Each is read when needed."""
 
 import re
-from bisect import bisect_left, bisect_right
-from dataclasses import dataclass, field
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
-from tree_sitter import Node
+from tree_sitter import Node as Parsed
 
-from .expressions import Expressions, child
-from .grammars import parse
-from .text import Language
+from .apis.calls import Place
+from .expressions import child, parse
+from .sources import Source
+from .statements import CLASS, FUNCTION, Statements, declarators, parameter_list
+from .syntax import Block, Declare, Node
+from .text import prepared
 
-
-def kinds(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
-FUNCTIONS = kinds("function_definition method_declaration constructor_declaration local_function_statement")
-CLASSES = kinds(
-    "class_specifier struct_specifier union_specifier class_declaration struct_declaration"
-    " interface_declaration class_definition"
+_CONTAINER = re.compile(
+    r"\w*(?:namespace_\w+|_list|_body|_body_declarations)|linkage_specification|template_declaration"
+    r"|decorated_definition|preproc_(?:if|ifdef|else|elif)|ERROR"
 )
-LOOPS = kinds(
-    "for_statement while_statement do_statement for_range_loop enhanced_for_statement foreach_statement"
-)
-SWITCHES = kinds("switch_statement switch_expression match_statement")
-CASES = kinds("case_statement switch_section switch_block_statement_group switch_rule case_clause")
-HANDLERS = kinds("catch_clause except_clause")
-SCOPES = kinds("compound_statement block constructor_body")
-# Runs of statements. The children of every other container are its header and its bodies.
-BLOCKS = SCOPES | kinds(
-    "translation_unit program compilation_unit module declaration_list field_declaration_list class_body"
-    " interface_body switch_block switch_body global_statement file_scoped_namespace_declaration ERROR"
-)
-CONTAINERS = (BLOCKS | FUNCTIONS | CLASSES | LOOPS | SWITCHES | CASES | HANDLERS) | kinds(
-    "if_statement else_clause elif_clause try_statement try_with_resources_statement finally_clause"
-    " with_statement labeled_statement synchronized_statement fixed_statement unsafe_statement"
-    " using_statement lock_statement checked_statement namespace_definition namespace_declaration"
-    " linkage_specification template_declaration decorated_definition static_initializer"
-)
-_DECLARING = CLASSES | kinds(
-    "variable_declarator parameter formal_parameter property_declaration enhanced_for_statement enumerator"
-    " enum_constant enum_member_declaration enum_specifier enum_declaration alias_declaration"
-    " default_parameter typed_default_parameter declaration_expression foreach_statement"
-)
+_IMPORT = re.compile(r"(?m)^[ \t]*(?:from|import static|using namespace|using static) ([\w.:]+)")
 
 
 @dataclass(eq=False)
-class Function:
-    name: str  # a constructor has its class's name
-    owner: str
-    node: Node
-    start: int
-    end: int
-    namespace: str = ""
-    kept: bool = False  # it is replayed
-    roles: set[str] = field(default_factory=set)  # what it, or a function it calls, does: see the slicer
-    called: bool = False  # by its bare name, so that replaying the callers is sure to reach it
-    mentioned: bool = False  # in any call
+class Unit:
+    outline: "Outline"
+    node: Parsed
+    scope: tuple[str, ...] = ()  # the namespaces and classes around it
+    bases: frozenset[str] = frozenset()  # of its class
+    name: str = ""  # of a function
+    is_member: bool = False
+
+    @cached_property
+    def _read(self) -> tuple[list[Declare], Node]:
+        reader = Statements(self.outline.code, self.outline.source.language, self.outline.line)
+        if self.name:
+            return reader.function(self.node)
+        if self.node.type in ("enumerator_list", "enum_member_declaration_list"):
+            return [], Block("", tuple(reader.enumerators(self.node)))
+        return [], reader.statement(self.node)
+
+    @property
+    def parameters(self) -> list[Declare]:
+        """Without Python's self."""
+        return [one for one in self._read[0] if not (self.is_member and one.name in ("self", "cls"))]
+
+    @property
+    def body(self) -> Node:
+        return self._read[1]
+
+    @property
+    def source(self) -> Source:
+        return self.outline.source
+
+    @property
+    def place(self) -> Place:
+        return Place(self.source.filename, self.outline.line(self.node.start_byte))
+
+    @cached_property
+    def head(self) -> str:
+        """What stands before a function's name: its type, and words such as static."""
+        end = (parameter_list(self.node) or self.node).start_byte
+        return self.outline.code[self.node.start_byte : end].rpartition(self.name)[0]
+
+    @cached_property
+    def declarations(self) -> dict[str, Declare]:
+        """What a unit outside functions declares."""
+        return {} if self.name else {one.name: one for one in self.body.walk() if isinstance(one, Declare)}
 
 
 class Outline:
-    def __init__(self, code: str, skeleton: str, language: Language) -> None:
-        self.code, self.skeleton, self.language = code, skeleton, language
-        self.expressions = Expressions(code, language, skeleton)
-        self.root = parse(skeleton, language)
-        self.functions: list[Function] = []
-        self.named: dict[str, list[Function]] = {}
-        self.class_names: set[str] = set()
-        self._collect()
-        self._starts = [function.start for function in self.functions]
-        self._lines = [found.start() for found in re.finditer("\n", code)]
+    def __init__(self, source: Source, code: str) -> None:
+        """`code` is the source's, with its macros expanded."""
+        self.source = source
+        self.code, self.skeleton = prepared(code, source.language)
+        self._line_ends = [found.end() for found in re.finditer("\n", self.code)]
+        self.imports = {word for line in _IMPORT.findall(self.code) for word in re.findall(r"\w+", line)}
+        scope = (source.path.stem,) if source.language == "python" else ()
+        self.script = Unit(self, parse(self.skeleton, source.language), scope)  # all outside functions
+        self._units = list(self._within(self.script.node, self.script))
+        self._starts = [unit.node.start_byte for unit in self._units]
 
-    def line(self, at: int) -> int:
-        return bisect_right(self._lines, at - 1) + 1
+    def line(self, offset: int) -> int:
+        return bisect_right(self._line_ends, offset) + 1
 
-    def function_at(self, at: int) -> Function | None:
-        index = bisect_right(self._starts, at) - 1
-        return self.functions[index] if index >= 0 and at < self.functions[index].end else None
+    def function_on(self, line: int) -> str:
+        end = self._line_ends[min(line, len(self._line_ends)) - 1] if self._line_ends else len(self.code)
+        found = self._units[: bisect_right(self._starts, end - 1)][-1:]
+        return "".join(unit.name for unit in found if self.line(unit.node.end_byte) >= line)
 
-    def function_after(self, at: int) -> Function | None:
-        index = bisect_left(self._starts, at)
-        return self.functions[index] if index < len(self.functions) else None
+    def units_with(self, pattern: str | re.Pattern[str]) -> list[Unit]:
+        """Those whose code matches."""
+        found: dict[Unit, None] = {}
+        for match in re.finditer(pattern, self.code):
+            at = bisect_right(self._starts, match.start())
+            found |= {
+                one: None for one in self._units[max(0, at - 2) : at] if one.node.end_byte > match.start()
+            }
+        return list(found)
 
-    def declares(self, at: int) -> bool:
-        """Whether the word here is being declared."""
-        if self.skeleton[at - 1 : at] == ".":
-            return False
-        node = self.root.named_descendant_for_byte_range(at, at + 1)
-        parent = node and node.parent
-        if not parent or parent.is_error:  # junk may have any number of children to search
-            return False
-        if parent.type in ("reference_declarator", "parameters", "typed_parameter", "list_splat_pattern"):
-            return True
-        name = child(parent, "name", "left") if parent.type in _DECLARING else None
-        return node == name or node in parent.children_by_field_name("declarator")
+    def _text(self, node: Parsed | None) -> str:
+        return self.code[node.start_byte : node.end_byte] if node else ""
 
-    def _collect(self) -> None:
-        waiting = [(self.root, "", "")]
-        while waiting:
-            node, owner, namespace = waiting.pop()
-            if is_function(node):
-                self._add(node, owner, namespace)
-                continue
-            if node.type in CLASSES:
-                owner = self.expressions.text(child(node, "name"))
-                self.class_names.add(owner)
-            elif node.type == "namespace_definition":
-                namespace = namespace_name(self.expressions, node) or namespace
-            parts = reversed(node.named_children)
-            waiting += [(part, owner, namespace) for part in parts if part.type in CONTAINERS]
-
-    def _add(self, node: Node, owner: str, namespace: str) -> None:
-        *scopes, name = self.expressions.text(child(signature(node), "name", "declarator")).split("::")
-        owner = scopes[-1].strip() if scopes else owner
-        name = owner if name == "__init__" else name
-        function = Function(name, owner, node, node.start_byte, node.end_byte, namespace)
-        self.functions.append(function)
-        self.named.setdefault(function.name, []).append(function)
-
-
-def is_function(node: Node) -> bool:
-    """After a macro that it cannot know, the parser may take a whole class for a function's return type."""
-    returned = child(node, "type") if node.type in FUNCTIONS else None
-    return node.type in FUNCTIONS and not (returned and returned.type in CLASSES and child(returned, "body"))
-
-
-def namespace_name(read: Expressions, node: Node) -> str:
-    return read.text(child(node, "name")).rpartition("::")[2]
-
-
-def signature(function: Node) -> Node:
-    """The node that holds a function's name and parameters."""
-    while not child(function, "parameters") and (inner := inner_declarator(function)):
-        function = inner
-    return function
-
-
-def inner_declarator(node: Node) -> Node | None:
-    if node.type in ("reference_declarator", "parenthesized_declarator") and node.named_children:
-        return node.named_children[-1]
-    return child(node, "declarator")
+    def _within(self, parent: Parsed, around: Unit) -> Iterator[Unit]:
+        scope, bases, is_member = around.scope, around.bases, around.is_member
+        for node in parent.named_children:
+            kind = node.type
+            if FUNCTION.fullmatch(kind) and (child(node, "body") or kind == "static_initializer"):
+                named = child(node, "name") or declarators(child(node, "declarator") or node.children[0])[-1]
+                *owners, name = re.sub(r"<.*>|\s", "", self._text(named)).split("::")
+                name = scope[-1] if name == "__init__" and scope else name or "?"
+                yield Unit(self, node, (*scope, *owners), bases, name, is_member or bool(owners))
+            elif _CONTAINER.fullmatch(kind) and not (node.is_error and not node.named_child_count):
+                names = re.findall(r"\w+", self._text(child(node, "name"))) if "namespace_def" in kind else []
+                yield from self._within(node, Unit(self, node, (*scope, *names), bases, "", is_member))
+            else:
+                defined = node if CLASS.fullmatch(kind) else child(node, "type") or node
+                body = child(defined, "body") if CLASS.fullmatch(defined.type) else None
+                if not body or self.source.language == "c":
+                    yield Unit(self, node, scope, bases, "", is_member)
+                if body:
+                    name = self._text(child(defined, "name")) or "<unnamed>"
+                    head = self.code[(child(defined, "name") or body).end_byte : body.start_byte]
+                    inner = Unit(self, body, (*scope, name), frozenset(re.findall(r"\w+", head)), "", True)
+                    yield from (
+                        [inner]
+                        if body.type.startswith(("enumerator", "enum_m"))
+                        else self._within(body, inner)
+                    )

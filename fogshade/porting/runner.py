@@ -1,264 +1,221 @@
-"""Replays statements along every path at once."""
+"""Replays the kept statements of a function on every path through it."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
-from . import limits
-from .branching import Outcome
-from .callers import Caller
-from .expressions import Expression
-from .findings import Findings
-from .memory import Frame
-from .outline import Function
-from .paths import Path, merged, run_time
-from .slicer import Slice
-from .statements import Statement
-from .values import Location, Pointer, Record, Unknown, array, iterated
-from .writers import Argument
+from . import apis, library, limits
+from .devices import Entry
+from .evaluator import Evaluator, Frame, Option
+from .memory import Memory, Path, merged, name_of
+from .program import Program, Variable
+from .syntax import Block, Call, If, Jump, Later, Loop, Node, Switch, path_to
+from .values import Pointer, Value, blurred
 
 
-class Runner(Caller):
-    def __init__(self, kept: Slice, findings: Findings, every_branch: bool = False) -> None:
-        """With `every_branch`, an arm is followed even where its condition is known to be false."""
-        super().__init__(kept, findings)
-        self.every_branch = every_branch
-        # The paths that have left, by their way out.
-        self._jumps: dict[str, list[Outcome]] = defaultdict(list)
-        self.entered: set[Function] = set()
-        self._hurried_calls: Counter[Function] = Counter()
-        self._stack: list[Function] = []
+class TooIntricate(Exception):
+    """The steps allowed for one function are spent."""
 
-    def repeated(self, paths: list[Path], once: Callable[[list[Path]], list[Path]]) -> list[Path]:
-        """Run code that repeats an unknown number of times, until its variables take no new values."""
-        outer, seen, left = self.settled, {path.variables_key() for path in paths}, []
-        waiting = paths
-        for _ in range(3):  # enough to go round the three modes
-            self.settled = set()
-            left += (results := once(waiting))
-            waiting = [path._replace(facts={}) for path in results if path.variables_key() not in seen]
-            seen |= {path.variables_key() for path in waiting}
-            if not waiting or (self.is_hurried and outer is not None):
-                break
-        self.settled = outer
-        return self.joined(left)
 
-    def invoke(
-        self, function: Function, this: Location, arguments: list[Argument], is_root: bool = False
-    ) -> list[Outcome]:
-        if self._stack.count(function) > 1 or len(self._stack) >= limits.CALL_DEPTH:
-            if function.roles and function not in self._stack:
-                self.findings.notes.add(
-                    self.line, "unreadable", f"calls over {limits.CALL_DEPTH} deep are not followed."
+class Purpose(Protocol):
+    """What a run is for: the fog, or the values of one variable."""
+
+    entry: Entry
+    takes_every_branch: bool
+
+    def call(self, node: Call, evaluator: Evaluator, runner: "Runner") -> Value: ...
+
+    def shared(self, variable: Variable, evaluator: Evaluator) -> Value: ...
+
+    def watch(self, place: Pointer, value: Value, whole: Value) -> None: ...
+
+
+class Runner:
+    def __init__(self, program: Program, purpose: Purpose, steps: int) -> None:
+        self.program, self._purpose, self._steps = program, purpose, steps
+        self.is_simplified = False
+        self.is_deciding = False  # the statement in hand bears only on which branches run
+        # For the statement in hand: each choice's options and the one taken, and how many have been met.
+        self._choices: list[tuple[Sequence[Any], int]] = []
+        self._met = 0
+
+    def choose(self, options: Callable[[], Sequence[Option]]) -> Option:
+        choices, met = self._choices, self._met
+        if met == len(choices):
+            choices.append((options(), 0))
+        self._choices, self._met = choices, met + 1
+        found, taken = choices[met]
+        return found[taken]
+
+    def call(self, node: Call, evaluator: Evaluator) -> Value:
+        return self._purpose.call(node, evaluator, self)
+
+    def later(self, node: Later, evaluator: Evaluator) -> None:
+        def ways() -> list[Path]:
+            before = evaluator.memory.path
+            after = self.run(node.parts[0], evaluator.frame, [before.copy()])
+            return self.merged([*(replace(path, jump="", result=None) for path in after), before.copy()])
+
+        evaluator.memory.path = self.choose(ways).copy()
+
+    def merged(self, paths: list[Path]) -> list[Path]:
+        return merged(paths, lambda: setattr(self, "is_simplified", True))
+
+    def _each(
+        self, frame: Frame, node: Node, path: Path, work: Callable[[Evaluator], Any]
+    ) -> list[tuple[Path, Any]]:
+        """Does the work once for each way that its choices can fall."""
+        results: list[tuple[Path, Any]] = []
+        choices: list[tuple[Sequence[Any], int]] = []
+        outer = self._choices, self._met, self.is_deciding
+        while True:
+            self._steps -= 1
+            if self._steps < 0:
+                raise TooIntricate
+            self._choices, self._met, self.is_deciding = choices, 0, node not in frame.slice.valued
+            memory = Memory(
+                path.copy(), lambda one: self._purpose.shared(one, evaluator), self._purpose.watch
+            )  # noqa: B023
+            evaluator = Evaluator(self, frame, memory)
+            outcome = work(evaluator)
+            results.append((memory.path, outcome))
+            while choices and choices[-1][1] + 1 == len(choices[-1][0]):
+                choices.pop()
+            if not choices:
+                self._choices, self._met, self.is_deciding = outer
+                return results
+            choices[-1] = choices[-1][0], choices[-1][1] + 1
+
+    def _split(self, test: Node, frame: Frame, paths: list[Path]) -> tuple[list[Path], list[Path], bool]:
+        """The paths on which a condition holds, those on which it does not, and whether that was open."""
+        outcomes = [
+            one
+            for path in paths
+            for one in self._each(frame, test, path, lambda it: (it.holds(test), it.is_open))
+        ]
+        yes, no = ([path for path, (holds, _) in outcomes if holds == side] for side in (True, False))
+        return self.merged(yes), self.merged(no), any(is_open for _, (_, is_open) in outcomes)
+
+    def run(self, node: Node, frame: Frame, paths: list[Path]) -> list[Path]:
+        """Paths that are in the middle of a jump pass by."""
+        live, passing = [path for path in paths if not path.jump], [path for path in paths if path.jump]
+        if not live or node not in frame.slice.kept:
+            for path in live:
+                self._skip(node, path)
+            return paths
+        match node:
+            case Later():
+                live = self._simple(node, frame, live)
+            case Block():
+                for part in node.parts:
+                    live = self.run(part, frame, live)
+            case If():
+                live = self._if(node, frame, live)
+            case Switch():
+                live = self._switch(node, frame, live)
+            case Loop():
+                live = [after for path in live for after in self._loop(node, frame, path)]
+            case Jump():
+                live = self._jump(node, frame, live)
+            case _:
+                live = self._simple(node, frame, live)
+        return self.merged(passing + [path for path in live if path.jump != "exit"])
+
+    def _simple(self, node: Node, frame: Frame, paths: list[Path]) -> list[Path]:
+        return [
+            after for path in paths for after, _ in self._each(frame, node, path, lambda it: it.passed(node))
+        ]
+
+    def _skip(self, node: Node, path: Path) -> None:
+        """Code that the fog does not depend on may still draw, and may set globals."""
+        if node.targets and path.values:
+            path.forget({name for target in node.targets for name in path_to(target)})
+        for call in node.calls:
+            self.pass_over(call, path, is_sure=call is node)
+
+    def pass_over(self, call: Call, path: Path, is_sure: bool) -> None:
+        """A call that is not followed."""
+        device, receiver = path.device, call.parts[0].text
+        name = (apis.entry_point(call.name, receiver) or (None, call.name))[1]
+        if apis.DRAWS.fullmatch(name):
+            self._purpose.entry.draw(device.slots)
+            path.device = replace(device, is_drawing=name == "glBegin" and is_sure)
+        elif name == "glEnd":
+            path.device = replace(device, is_drawing=False)
+        elif not library.is_harmless(call.name, receiver) and call.name not in library.BUFFER_METHODS:
+            path.forget()
+            if device.pending is not device.slots or device.is_drawing:
+                path.device = replace(device, pending=device.slots, is_drawing=False)
+
+    def _if(self, node: If, frame: Frame, paths: list[Path]) -> list[Path]:
+        done = []
+        for test, body in zip(node.parts[::2], node.parts[1::2], strict=True):
+            yes, no, _ = self._split(test, frame, paths)
+            if self._purpose.takes_every_branch:
+                yes, no = yes or [path.copy() for path in no], no or [path.copy() for path in yes]
+            done, paths = self.merged(done + self.run(body, frame, yes)), no
+        return done + paths
+
+    def _switch(self, node: Switch, frame: Frame, paths: list[Path]) -> list[Path]:
+        entering = []
+        for test in node.parts[::2]:
+            yes, paths, _ = ([], paths, False) if test.text == "1" else self._split(test, frame, paths)
+            entering.append(yes)
+        for at, test in enumerate(node.parts[::2]):
+            if test.text == "1":  # the default
+                entering[at], paths = paths, []
+        done: list[Path] = []
+        falling: list[Path] = []
+        for yes, body in zip(entering, node.parts[1::2], strict=True):
+            after = self.run(body, frame, falling + yes)
+            falling = [path for path in after if not path.jump and node.falls_through]
+            done += [path for path in after if path.jump or not node.falls_through]
+        return _landed(done + falling, "break") + paths
+
+    def _loop(self, node: Loop, frame: Frame, path: Path) -> list[Path]:
+        """It is counted out while that is possible and of use. After that, what it changes is unknown."""
+        test, body, step = node.parts
+        is_counted = any(frame.slice.needed.intersection(path_to(target)) for target in node.targets)
+        done: list[Path] = []
+        paths, rough_passes = [path], 0
+        for count in range(limits.LOOP_PASSES + 3):
+            paths, ended, is_open = self._split(test, frame, paths)
+            done += ended
+            before = [one.copy() for one in paths]
+            after = self.run(step, frame, _landed(self.run(body, frame, paths), "continue"))
+            done += [one for one in after if one.jump]
+            paths = [one for one in after if not one.jump]
+            if is_open or rough_passes or not is_counted or count >= limits.LOOP_PASSES:
+                rough_passes += 1
+                for one in paths:
+                    for variable, value in one.values.items():
+                        if any(old.values.get(variable, value) != value for old in before):
+                            one.values[variable] = blurred(before[0].values.get(variable), name_of(variable))
+                    one.facts = {fact: held for fact, held in one.facts.items() if fact in path.facts}
+                is_steady = all(
+                    any((one.values, one.device.key) == (old.values, old.device.key) for old in before)
+                    for one in paths
                 )
-            return [(self.path, None)]
-        if self.is_hurried:
-            advice = "the code is too intricate to follow in full: check the states, or port less of it."
-            self.findings.notes.add_once(self.line, "simplified", advice)
-            self._hurried_calls[function] += 1
-            if not function.roles or self._hurried_calls[function] > 2:
-                return [(self.path, None)]
-        self.entered.add(function)
-        self._stack.append(function)
-        saved = self.frame, self._jumps, self.line, self.path
-        self.frame = Frame(function, this, len(self._stack), namespace=function.namespace)
-        self._jumps = defaultdict(list, exit=self._jumps["exit"])
-        starts = self.outcomes(self.path, lambda: self._bind(function, this, arguments, is_root))
-        ends = self.run(self.statements.function(function)[1], [path for path, _ in starts])
-        results: dict[Any, list[Path]] = defaultdict(list)
-        left = [outcome for way, outcomes in self._jumps.items() if way != "exit" for outcome in outcomes]
-        for self.path, value in [*left, *((end, None) for end in ends)]:
-            if isinstance(value, Pointer) and value.location[:1] and value.location[0] in self.frame.owned:
-                value = self.target(value)
-            results[value].append(self.path.without(self.frame.owned))
-        self.frame, self._jumps, self.line, self.path = saved
-        self._stack.pop()
-        outcomes = [(path, value) for value, paths in results.items() for path in self.joined(paths)]
-        if len(outcomes) > 1 and any(isinstance(value, Unknown) for value in results) and not function.roles:
-            # A helper that clamps a run-time value is one expression, not several states.
-            return [(self.path, None)]
-        return outcomes
-
-    def _bind(self, function: Function, this: Location, arguments: list[Argument], is_root: bool) -> None:
-        parameters = self.statements.function(function)[0]
-        given = [(location, value) for key, location, value in arguments if key is None]
-        named = {key: (location, value) for key, location, value in arguments if key is not None}
-        if self.python and parameters and parameters[0].name in ("self", "cls"):
-            given.insert(0, (None, Pointer(this)))
-        for at, parameter in enumerate(parameters):
-            origin, value = given[at] if at < len(given) else named.get(parameter.name, (None, None))
-            if (
-                parameter.is_rest
-                and not is_root
-                and not (self.language == "java" and isinstance(value, Record))
-            ):
-                origin, value = None, array(item for _, item in given[at:])
-            elif value is None and parameter.value:
-                value = self.value(parameter.value)
-                value = run_time(parameter.name, [value, None]) if is_root else value
-            if parameter.type.reference and isinstance(value, Pointer) and self.language == "csharp":
-                origin = value.location
-            if parameter.type.reference and origin and None not in origin:
-                self.frame.scope[parameter.name] = origin
-                continue
-            kind = parameter.type._replace(pointer=True, sizes=()) if parameter.type.sizes else parameter.type
-            location = self.declare(parameter.name, kind, 0)
-            self.write(location, self.held(value, origin, location, kind))
-            if self.settled is not None:
-                self.settled.add(location[0])
-
-    def run(self, statement: Statement, paths: list[Path]) -> list[Path]:
-        """The paths that come out at the statement's end."""
-        self.line = statement[1] or self.line
-        return getattr(self, f"_run_{statement[0]}")(paths, *statement[2:])
-
-    def _split(self, paths: list[Path], test: Callable[[], bool]) -> tuple[list[Path], list[Path]]:
-        outcomes = [outcome for path in paths for outcome in self.outcomes(path, test)]
-        yes, no = ([path for path, answer in outcomes if answer == wanted] for wanted in (True, False))
-        return self.joined(yes), self.joined(no)
-
-    def _run_do(self, paths: list[Path], expression: Expression) -> list[Path]:
-        ends = [end for path in paths for end, _ in self.outcomes(path, lambda: self.value(expression))]
-        return self.joined(ends) if len(ends) > len(paths) else ends
-
-    def _run_block(self, paths: list[Path], steps: tuple[Statement, ...], scoped: bool) -> list[Path]:
-        outer = self.frame
-        if scoped:
-            self.frame = replace(
-                outer, scope=dict(outer.scope), owned=set(), depth=outer.depth or 1, defining=""
-            )
-        for step in steps:
-            if paths or step[0] in ("block", "label"):
-                paths = self.run(step, paths)
-        if scoped and (owned := self.frame.owned):
-            outer.owned |= owned  # for the paths that jumped out
-            paths = self.joined([path.without(owned) for path in paths])
-        self.frame = outer
-        return paths
-
-    def _run_class(self, paths: list[Path], name: str, body: Statement) -> list[Path]:
-        with self.inside(function=None, this=(name,), depth=0, owned=set(), defining=name):
-            return self.run(body, paths)
-
-    def _run_namespace(self, paths: list[Path], name: str, body: Statement) -> list[Path]:
-        with self.inside(namespace=name or self.frame.namespace):
-            return self.run(body, paths)
-
-    def _run_nested(self, paths: list[Path], body: Statement) -> list[Path]:
-        outer = self._jumps, self.settled
-        ends = []
-        for path in paths:  # what it changes is known only at run time: it may run often, or never
-            self._jumps, self.settled = defaultdict(list), set()
-            ends += [merged([end], before=path) for end in self.run(body, [path]) + self.left()]
-        self._jumps, self.settled = outer
-        return self.joined(ends)
-
-    def _run_if(self, paths: list[Path], arms: tuple[tuple[Expression | None, Statement], ...]) -> list[Path]:
-        ends = []
-        for condition, body in arms:
-            if condition and self.every_branch:
-                taken = paths
-            else:
-                taken, paths = (
-                    self._split(paths, partial(self.truth, condition)) if condition else (paths, [])
-                )
-            ends += self.run(body, taken) if taken else []
-            ends = self.joined(ends) if len(ends) > 2 * limits.MAX_BRANCHES else ends
-        return self.joined(ends + paths)
-
-    def _run_switch(
-        self, paths: list[Path], subject: Expression, cases: tuple[Any, ...], falls: bool
-    ) -> list[Path]:
-        entering: list[list[Path]] = [[] for _ in cases]
-        unmatched: list[Path] = []
-        for start in paths:
-            for path, value in self.outcomes(start, partial(self.value, subject)):
-                rest = [path]
-                for at, (labels, _) in enumerate(cases):
-                    for label in labels:
-                        taken, rest = self._split(rest, partial(self._matches, value, label))
-                        entering[at] += [path] if self.every_branch else taken
-                default = next((at for at, (labels, _) in enumerate(cases) if not labels), None)
-                (unmatched if default is None else entering[default]).extend(rest)
-        outer = self._jumps.pop("break", [])
-        ends: list[Path] = []
-        carried: list[Path] = []
-        for taken, (_, body) in zip(entering, cases, strict=True):
-            carried = self.run(body, self.joined(carried + taken))
-            ends += self.left("break") + ([] if falls else carried)
-            carried = carried if falls else []
-        self._jumps["break"] = outer
-        return self.joined(ends + carried + unmatched)
-
-    def _matches(self, value: Any, label: Expression) -> bool:
-        return self.holds(value, "==", self.value(label))
-
-    def left(self, *ways: str) -> list[Path]:
-        """Take the paths that jumped out in these ways; with none named, in any way but an exit."""
-        ways = ways or tuple(way for way in self._jumps if way != "exit")
-        return [path for way in ways for path, _ in self._jumps.pop(way, ())]
-
-    def _run_loop(
-        self, paths: list[Path], condition: Expression, body: Statement, step: Statement, body_first: bool
-    ) -> list[Path]:
-        outer = {way: self._jumps.pop(way, []) for way in ("break", "continue")}
-        ends: list[Path] = []
-
-        def tested(some: list[Path]) -> list[Path]:
-            inside, outside = self._split(some, partial(self.truth, condition))
-            ends.extend(outside)
-            return inside
-
-        def once(some: list[Path]) -> list[Path]:
-            return tested(self.run(step, self.joined(self.run(body, some) + self.left("continue"))))
-
-        paths = paths if body_first else tested(paths)
-        is_counted = condition[0] in ("binary", "index", "member") and not self.is_hurried
-        for _ in range(limits.LOOP_PASSES if is_counted else 0):
-            if ends or not paths:  # it has ended, or its condition has branched
+                if is_steady or rough_passes == 3:
+                    break
+            if not paths:
                 break
-            paths = once(paths)
-        if paths:
-            left = self.repeated(paths, once)
-            ends += [] if ends or self._jumps["break"] else left  # an endless loop is the program's last act
-        ends += self.left("break")
-        self._jumps.update(outer)
-        return self.joined(ends)
+        return _landed(done + paths, "break")
 
-    def _run_each(
-        self, paths: list[Path], target: Expression, source: Expression, body: Statement, is_reference: bool
-    ) -> list[Path]:
-        outer = {way: self._jumps.pop(way, []) for way in ("break", "continue")}
+    def _jump(self, node: Jump, frame: Frame, paths: list[Path]) -> list[Path]:
+        if node.text == "goto":  # it may skip anything, and what it may skip is volatile
+            return paths + [replace(path.copy(), jump="return") for path in paths]
+        if not node.parts or node not in frame.slice.valued:
+            for path in paths:
+                self._skip(node, path)
+            return [replace(path, jump=node.text) for path in paths]
+        outcomes = (
+            one
+            for path in paths
+            for one in self._each(frame, node, path, lambda it: it.returned(node.parts[0]))
+        )
+        return [replace(path, jump="return", result=result) for path, result in outcomes]
 
-        def once(some: list[Path], item: Any) -> list[Path]:
-            some = [end for path in some for end, _ in self.outcomes(path, lambda: self.store(target, item))]
-            return self.joined(self.run(body, some) + self.left("continue"))
 
-        ends = []
-        for start in paths:
-            for path, (location, table) in self.outcomes(start, lambda: self.pointed(*self.reach(source))):
-                some, items = [path], None if self.is_hurried else iterated(table)
-                for at, item in enumerate(items or ()):
-                    if is_reference and location:
-                        self.frame.scope[target[2]] = (*location, at)
-                    some = once(some, item)
-                if items is None:
-                    some = self.repeated(some, lambda some: once(some, self.unknown(target[1])))
-                ends += some
-        ends += self.left("break")
-        self._jumps.update(outer)
-        return self.joined(ends)
-
-    def _run_jump(self, paths: list[Path], way: str, value: Expression | None) -> list[Path]:
-        for path in paths:
-            self._jumps[way] += self.outcomes(path, lambda: value and self.value(value))
-        return []
-
-    def _run_label(self, paths: list[Path], name: str) -> list[Path]:
-        return self.joined(self.left(name) + paths)
-
-    def _run_draw(self, paths: list[Path], surely: bool) -> list[Path]:
-        self.spend(len(paths) - 1)
-        return [path._replace(devices=self.findings.drawn(path.devices, surely)) for path in paths]
+def _landed(paths: list[Path], jump: str) -> list[Path]:
+    return [replace(path, jump="") if path.jump == jump else path for path in paths]

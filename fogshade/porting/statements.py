@@ -1,312 +1,308 @@
-"""Turns the kept statements into one small form: (kind, line, *parts).
-
-| kind | parts |
-|---|---|
-| do | an expression |
-| block | statements, and whether its variables end with it |
-| class | its name and its statements |
-| namespace | its name and its statements |
-| if | (condition, statement) pairs; the condition of an else is None |
-| switch | the subject, (labels, statement) pairs, and whether cases fall through |
-| loop | the condition, the body, the step, and whether the body comes first |
-| each | the target, the source, the body, and whether the target is a reference |
-| jump | "return", "break", "continue", "exit" or a label, and a value or None |
-| label | its name |
-| nested | the body of a lambda or an inner function, which may run where it stands |
-| draw | whether the skipped code here surely draws, or only may |
-"""
+"""Reads the statements and declarations of four tree-sitter grammars into our own syntax."""
 
 import re
-from typing import Any
+from collections.abc import Callable, Iterable
+from itertools import count
 
-from tree_sitter import Node
+from tree_sitter import Node as Parsed
 
-from . import limits
-from .declarations import DECLARATIONS, Variable, class_name, declarations, layout, parameters
-from .expressions import Expression, Type, child, type_of
-from .names import DRAW_CALL, OTHER_CALL
-from .outline import (
-    BLOCKS,
-    CASES,
-    CLASSES,
-    CONTAINERS,
-    HANDLERS,
-    LOOPS,
-    SCOPES,
-    SWITCHES,
-    Function,
-    is_function,
-    namespace_name,
+from .expressions import Expressions, child
+from .syntax import (
+    NOTHING,
+    TRUE,
+    Assign,
+    Block,
+    Call,
+    Declare,
+    If,
+    Index,
+    Items,
+    Jump,
+    Later,
+    Literal,
+    Loop,
+    Member,
+    Name,
+    Node,
+    Operation,
+    Switch,
+    Type,
 )
-from .report import Notes
-from .slicer import Slice
-from .values import scalar
+from .text import Language
 
-Statement = tuple[Any, ...]
+FUNCTION = re.compile(
+    r"function_definition|(?:method|constructor|destructor|accessor)_declaration|local_function_statement"
+    r"|lambda(?:_expression)?|static_initializer"
+)
+CLASS = re.compile(r"(?:class|struct|union|enum|interface|record)_(?:specifier|declaration|definition)")
+_DECLARATION = re.compile(
+    r"(?:field_|(?:local_)?variable_|constant_|property_)?declaration|local_declaration_statement|type_definition"
+)
+_BLOCK = re.compile(
+    r"\w*(?:block|body|_statement|_clause|specification|declaration_list)|module|program|\w+_unit"
+)
+_CASE = re.compile(r"case_(?:statement|clause)|switch_(?:block_statement_group|rule|section)")
+_JUMP = re.compile(r"(return|break|continue|goto|throw|raise)_statement")
+_WORDS = frozenset(("static", "const", "constexpr", "final", "readonly", "private", "extern", "typedef"))
 
-NOTHING: Statement = ("block", 0, (), False)
-_UNKNOWN: Expression = ("opaque", (0, 0))
-_JUMPS = {f"{word}_statement": word for word in ("return", "break", "continue")} | {
-    "throw_statement": "exit",
-    "raise_statement": "exit",
-}
-_EXIT = re.compile(r"(?:\w+(?:\.|::))?(?:exit|abort)\s*\(")
-_CALL = re.compile(r"\w+\s*\((?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\))*+\)")
-_ANY_CALL = re.compile(r"\b(?!(?:if|for|while|switch|return)\b)\w++\s*\(")
-_RECEIVER = re.compile(r"(?:\w+(?:\.|->|::))*$")
+
+def declarators(node: Parsed) -> list[Parsed]:
+    """The layers of a C declarator such as `*a[3] = ...`, from the outside in to the name."""
+    layers = [node]
+    while layers[-1].type.endswith("declarator") and layers[-1].named_children:
+        layers.append(child(layers[-1], "declarator", "name") or layers[-1].named_children[0])
+    return layers
+
+
+def parameter_list(function: Parsed) -> Parsed | None:
+    layers = [function, *declarators(child(function, "declarator") or function)]
+    return next(filter(None, (child(layer, "parameters") for layer in reversed(layers))), None)
 
 
 class Statements:
-    def __init__(self, kept: Slice, notes: Notes) -> None:
-        self._slice, self._outline, self._notes = kept, kept.outline, notes
-        self._read = kept.outline.expressions
-        self._text = kept.outline.skeleton
-        self._bodies: dict[Function, tuple[list[Variable], Statement]] = {}
-        self._drawing: dict[str, bool] = {}
-        self._lowered: dict[str, Expression] = {}
-        if kept.skipped:
-            self._note_skipped(kept.skipped[0])
+    """Reads one function, or one statement outside all functions."""
 
-    def _note_skipped(self, at: int) -> None:
-        advice = f"past {limits.WAYS_OUT} returns or idle branches, the rest are taken to rule nothing out."
-        self._notes.add_once(self._outline.line(at), "simplified", advice)
+    def __init__(self, code: str, language: Language, line: Callable[[int], int]) -> None:
+        self._expressions = Expressions(code, language, line, self._inner_function)
+        self._read, self._text = self._expressions.read, self._expressions.text
+        self._language, self._numbers, self._is_local = language, count(1), False
 
-    def program(self) -> Statement:
-        """Everything outside functions."""
-        return self._block(self._outline.root, scoped=False)
+    def function(self, node: Parsed) -> tuple[list[Declare], Node]:
+        """Its parameters and its body."""
+        self._is_local = True
+        listed, body = parameter_list(node), child(node, "body") or node.named_children[-1]
+        parameters = [
+            one for part in (listed.named_children if listed else ()) for one in self._parameter(part)
+        ]
+        if self._language == "python":
+            self._python_locals(body)
+        steps = [
+            Assign("", (Member("", (Name("this", name="this"),), self._text(part.children[0])), value))
+            for group in node.named_children
+            if group.type == "field_initializer_list"
+            for part in group.named_children
+            for given in [self._expressions.all(part.children[-1])]
+            for value in [given[0] if len(given) == 1 else Items("", given)]
+        ]
+        is_value = body.type == "arrow_expression_clause"
+        steps += [Jump("return", (self._read(body),)) if is_value else self.statement(body)]  # type: ignore[list-item]
+        return parameters, Block("", tuple(steps))
 
-    def function(self, function: Function) -> tuple[list[Variable], Statement]:
-        if function not in self._bodies:
-            self._bodies[function] = parameters(self._read, function.node), self._body(function.node)
-        return self._bodies[function]
+    def _inner_function(self, node: Parsed) -> Node | None:
+        if not FUNCTION.fullmatch(node.type):
+            return None
+        outer, was_local = self._expressions.scope, self._is_local
+        self._expressions.scope = outer.new_child()
+        _, body = self.function(node)
+        self._expressions.scope, self._is_local = outer, was_local
+        return Later("", (body,))
 
-    def _body(self, function: Node) -> Statement:
-        read, body, line = self._read, child(function, "body"), self._line(function)
-        if body and body.type == "arrow_expression_clause":
-            return "jump", line, "return", self._returned(body)
-        steps = []
-        for part in function.named_children:
-            for member in part.named_children if part.type == "field_initializer_list" else ():
-                if not member.named_children:
-                    continue
-                span, values = read.span(member), read.all(member.named_children[-1])
-                target = "member", span, ("name", span, "this"), read.text(member.named_children[0])
-                value = values[0] if len(values) == 1 else ("list", span, values)
-                steps.append(("do", self._line(member), ("assign", span, "", target, value)))
-        return "block", line, (*steps, self._statement(body)), False
+    def _python_locals(self, body: Parsed) -> None:
+        """What a function assigns to is its own, wherever that stands."""
+        code = self._expressions.code[body.start_byte : body.end_byte]
+        outer = re.findall(r"\w+", " ".join(re.findall(r"\b(?:global|nonlocal) ([\w, ]+)", code)))
+        for target in self.statement(body).targets:
+            for name in target.parts if isinstance(target, Items) else (target,):
+                if isinstance(name, Name) and name.name not in (*outer, *self._expressions.scope.maps[0]):
+                    self._declare(name.name, Type(), NOTHING)
 
-    def _returned(self, node: Node) -> Expression:
-        """The value, converted to the type that its function returns."""
-        value, function = self._read.lower(node), self._outline.function_at(node.start_byte)
-        kind = type_of(self._read.text(child(function.node, "type", "returns") if function else None))
-        return ("cast", value[1], kind, value) if scalar(kind.name) and not kind.sizes else value
+    def _declare(self, name: str, kind: Type, value: Node, words: Iterable[str] = ()) -> Declare:
+        target = Name(name, (), name, next(self._numbers) if self._is_local else 0, kind)
+        if "::" in name:  # a static member, declared in its class
+            *_, owner, member = name.split("::")
+            return Declare(name, (Member(name, (Name(owner, name=owner),), member), value), name, kind)
+        if self._is_local:
+            self._expressions.scope[name] = target
+        return Declare(name, (target, value), name, kind, _WORDS.intersection(words))
 
-    def _line(self, node: Node) -> int:
-        return self._outline.line(node.start_byte)
+    def _parameter(self, node: Parsed) -> list[Declare]:
+        text = self._text(node)
+        words, kind = re.findall(r"\w+", text.partition("=")[0]), self._type(child(node, "type"))
+        default = self._read(node.named_children[-1]) if "=" in text and node.named_children else NOTHING
+        if self._language == "c" and (declarator := child(node, "declarator")):
+            name, kind = self._declared(declarator, kind)
+            return [self._declare(name, kind, default, words)]
+        if self._language in ("c", "python"):
+            name = "".join(words[:1])
+            return (
+                [] if text == "void" else [self._declare(name, Type("..." * text.startswith("*")), default)]
+            )
+        kind = kind._replace(is_reference=words[:1] in (["ref"], ["out"]), rank=text.count("["))
+        return [self._declare("".join(words[-1:]), kind, default)]
 
-    def _gap(self, start: int, end: int) -> list[Statement]:
-        """Whether the code that is not replayed here draws. Defining a function does not."""
-        if end - start < 4:
-            return []
-        if following := self._outline.function_after(start):
-            end = min(end, following.start)
-        if DRAW_CALL.search(self._text, start, end):
-            return [("draw", 0, True)]
-        may_draw = any(self._may_draw(call[1]) for call in OTHER_CALL.finditer(self._text[start:end]))
-        return [("draw", 0, False)] if may_draw else []
-
-    def _may_draw(self, name: str) -> bool:
-        """Any function may, but for one in this file that calls nothing."""
-        if name not in self._drawing:
-            bodies = [self._read.text(child(one.node, "body")) for one in self._outline.named.get(name, ())]
-            self._drawing[name] = not bodies or any(map(_ANY_CALL.search, bodies))
-        return self._drawing[name]
-
-    def _block(self, node: Node, scoped: bool, skip: int = 0) -> Statement:
-        """The kept children after the first `skip`, and what the code between them may draw."""
-        parts = self._slice.children(node)[0]
-        steps: list[Statement] = []
-        cases: list[Node] = []
-        done = parts[skip - 1].end_byte if skip else node.start_byte
-        for index in sorted(self._slice.kept.get(node.id, ())):
-            part = parts[index]
-            if part.type in CASES:  # a fragment of a switch
-                cases.append(part)
-            elif index >= skip:
-                steps += [*self._gap(done, part.start_byte), self._statement(part, node)]
-            done = max(done, part.end_byte)
-        if cases:
-            steps.append(self._cases(_UNKNOWN, cases, self._line(cases[0])))
-        steps += self._gap(done, node.end_byte)
-        return "block", 0, tuple(step for step in steps if step is not NOTHING), scoped
-
-    def _statement(self, node: Node | None, parent: Node | None = None) -> Statement:
+    def statement(self, node: Parsed | None) -> Node:
         if node is None:
             return NOTHING
-        kind = node.type
-        if node.id in self._slice.kept:
-            return self._container(node)
-        if parent is None and (kind in CONTAINERS or node.id not in self._slice.leaves):
-            return "block", 0, tuple(self._gap(node.start_byte, node.end_byte)), False
-        line, read = self._line(node), self._read
-        if (node.has_error or kind != "expression_statement") and (rescued := self._rescued(node, parent)):
-            return rescued
-        if kind in ("break_statement", "continue_statement") and node.named_child_count:
-            return "jump", line, f"{_JUMPS[kind]} {read.text(node.named_child(0))}", None
-        if kind in _JUMPS:
-            value = node.named_children[0] if kind == "return_statement" and node.named_children else None
-            return "jump", line, _JUMPS[kind], value and self._returned(value)
-        if kind == "goto_statement":
-            return "jump", line, read.text(child(node, "label")), None
-        if kind in DECLARATIONS:
-            return "block", line, tuple(("do", line, step) for step in declarations(read, node)), False
-        text = read.text(node)
-        if _EXIT.match(text):
-            return "jump", line, "exit", None
-        if text not in self._lowered:
-            is_wrapped = kind == "expression_statement" and node.named_child_count
-            self._lowered[text] = read.lower(node.named_child(0) if is_wrapped else node)
-        return "do", line, self._lowered[text]
-
-    def _rescued(self, node: Node, parent: Node | None) -> Statement | None:
-        """The fog calls in a statement that did not parse as a call, each read alone."""
-        found = self._slice.sites_within(node.start_byte, node.end_byte)
-        is_sound = not (found and _has_junk(node))
-        is_loose = parent and parent.type == "ERROR" and not node.type.endswith(("statement", "expression"))
-        is_misread = node.type == "declaration" and not re.search("=", self._read.text(node))
-        if not found or (is_sound and not is_loose and not is_misread):
-            return None
-        steps = []
-        for at in found:
-            call, line = _CALL.match(self._text, at, at + 2000), self._outline.line(at)
-            before = self._text[max(0, at - 80) : at]
-            start = at - len(_RECEIVER.search(before)[0])  # type: ignore[index]
-            expression = self._read.alone(start, call.end()) if call else _UNKNOWN
-            if expression[0] == "call":
-                steps.append(("do", line, expression))
-                if not is_sound or is_loose:
-                    self._notes.add(
-                        line, "syntax_error", "the code here does not parse, so this call is read alone."
-                    )
-            elif not re.search(r"\w[ \t*]+$", before):  # a prototype is no mistake
-                self._notes.add(line, "unreadable", "this call does not parse, and is left out.")
-        return "block", 0, tuple(steps), False
-
-    def _container(self, node: Node) -> Statement:
-        kind, read, line = node.type, self._read, self._line(node)
-        if is_function(node):
-            function = self._outline.function_at(node.start_byte)
-            if function and function.node == node:
-                return NOTHING
-            unknowns = [
-                ("do", line, ("declare", (0, 0), name._replace(value=None)))
-                for name in parameters(read, node)
-            ]
-            return "nested", line, ("block", line, (*unknowns, self._body(node)), True)
-        if kind in CLASSES:
-            define = "do", line, ("define", read.span(node), class_name(read, node), layout(read, node))
-            body = child(node, "body")
-            members = self._block(body, scoped=False) if body else NOTHING
-            return "class", line, class_name(read, node), ("block", line, (define, members), False)
-        if kind == "namespace_definition":
-            return "namespace", line, namespace_name(read, node), self._bodies_of(node)
-        if kind == "if_statement":
+        kind, parts = node.type, node.named_children
+        if FUNCTION.fullmatch(kind) or (CLASS.fullmatch(kind) and self._language != "c"):
+            return self._read(node) if self._is_local else NOTHING
+        if _DECLARATION.fullmatch(kind) or CLASS.fullmatch(kind):
+            return Block("", tuple(self._declarations(node)))
+        if jump := _JUMP.fullmatch(kind):
+            if jump[1] == "return":
+                return Jump("return", self._expressions.all(node))
+            return Jump("exit" if jump[1] in ("throw", "raise") else "goto" if parts else jump[1])
+        if kind in ("if_statement", "preproc_if"):
             return self._if(node)
-        if kind in LOOPS:
-            return self._loop(node)
-        if kind in SWITCHES:
-            body = child(node, "body")
-            cases = [part for part in (body.named_children if body else ()) if part.type in CASES]
-            cases = [part for part in cases if self._slice.holds(part)]
-            return self._cases(read.field(node, "condition", "value", "subject"), cases, line)
-        if kind in HANDLERS:
-            return "if", line, ((_UNKNOWN, self._bodies_of(node)),)
-        if kind == "labeled_statement":
-            name, inner = read.text(node.named_children[0]), self._statement(node.named_children[-1])
-            return "block", line, (("label", line, name), inner, ("label", line, f"break {name}")), False
-        if kind == "fixed_statement":
-            return "block", line, tuple(self._statement(part, node) for part in node.named_children), True
-        if kind in BLOCKS:
-            return self._block(node, scoped=kind in SCOPES and read.language != "python")
-        if kind == "lambda_expression":
-            return "nested", line, self._bodies_of(node)
-        return self._bodies_of(node)
+        if re.fullmatch(r"(?:for|while|do|foreach|enhanced_for)_statement|for_range_loop", kind):
+            return self._scoped(lambda: self._loop(node))
+        if re.fullmatch(r"(?:switch|match)_statement|switch_expression", kind) and (
+            body := child(node, "body")
+        ):
+            subject = self._read(child(node, "condition", "value", "subject"))
+            return self._scoped(lambda: self._switch(subject, body.named_children))
+        if kind in ("catch_clause", "except_clause"):
+            return If("", (Node(f"an exception at {node.start_byte}"), self._block(parts)))
+        if kind == "expression_statement" and len(parts) == 1:
+            return self._expression(self._read(parts[0]))
+        if kind == "as_pattern" or (kind == "expression_statement" and node.has_error):
+            return self._read(node)
+        if _BLOCK.fullmatch(kind) or (node.is_error and any(_BLOCK.fullmatch(part.type) for part in parts)):
+            return self._scoped(lambda: self._block(parts))
+        return self._read(node)
 
-    def _bodies_of(self, node: Node) -> Statement:
-        """The statements under a wrapper, such as try, with or a namespace."""
-        parts = self._slice.children(node)[0]
-        kept = self._slice.kept
-        is_body = (part.id in kept or part.type.endswith(("_statement", "declaration")) for part in parts)
-        steps = (self._statement(part) for part, take in zip(parts, is_body, strict=True) if take)
-        return "block", 0, tuple(steps), False
+    def _expression(self, node: Node) -> Node:
+        if isinstance(node, Call) and node.name in ("exit", "abort"):
+            return Jump("exit")
+        if isinstance(node, Assign) and self._language == "python" and not self._is_local:
+            target, value = node.parts
+            return self._declare(target.name, Type(), value) if isinstance(target, Name) else node
+        return node
 
-    def _if(self, node: Node) -> Statement:
-        arms: list[tuple[Expression | None, Statement]] = []
-        waiting = [node]
+    def _scoped(self, read: Callable[[], Node]) -> Node:
+        outer = self._expressions.scope
+        self._expressions.scope = outer if self._language == "python" else outer.new_child()
+        result = read()
+        self._expressions.scope = outer
+        return result
+
+    def _block(self, parts: list[Parsed]) -> Node:
+        cases = [part for part in parts if _CASE.fullmatch(part.type)]  # a fragment of a switch
+        steps = [self.statement(part) for part in parts if not _CASE.fullmatch(part.type)]
+        return Block("", (*steps, *([self._switch(Node("the subject"), cases)] if cases else [])))
+
+    def _if(self, first: Parsed) -> Node:
+        arms: list[Node] = []
+        waiting = [first]
         while waiting:  # a long chain of else-ifs is deep in the tree, and flat here
-            part = waiting.pop()
-            if part.type == "else_clause" and part.named_child_count:
-                waiting.append(part.named_children[-1])
-            elif part.type in ("if_statement", "elif_clause") and part.id in self._slice.kept:
-                body = child(part, "consequence")
-                if len(arms) < limits.WAYS_OUT or (body and self._slice.holds(body)):
-                    arms.append((self._read.field(part, "condition"), self._statement(body)))
-                else:
-                    self._note_skipped(part.start_byte)
-                waiting += reversed(part.children_by_field_name("alternative"))
-            elif part.type != "elif_clause":
-                arms.append((None, self._statement(part)))
-        return "if", self._line(node), tuple(arms)
+            node = waiting.pop()
+            condition, others = child(node, "condition"), node.children_by_field_name("alternative")
+            if node.type == "else_clause" and node.named_children:
+                waiting.append(node.named_children[-1])
+            elif node.type.startswith("preproc"):
+                body = self._block([part for part in node.named_children if part not in (condition, *others)])
+                arms += [self._read(condition) if condition else TRUE, body]
+            elif node.type in ("if_statement", "elif_clause"):
+                arms += [self._read(condition), self.statement(child(node, "consequence"))]
+            else:
+                arms += [TRUE, self.statement(node)]
+                continue
+            waiting += reversed(others)
+        return If("", tuple(arms))
 
-    def _loop(self, node: Node) -> Statement:
-        read, line, body = self._read, self._line(node), self._statement(child(node, "body"))
-        if read.language == "java" and (label := node.prev_named_sibling) and label.type == "identifier":
-            body = "block", line, (body, ("label", line, f"continue {read.text(label)}")), False
-        if source := child(node, "right", "value"):
-            target = child(node, "left", "declarator", "name")
-            if read.language == "python":
-                return "each", line, read.lower(target), read.lower(source), body, False
-            name, kind = read.text(target).strip("&* "), type_of(read.text(child(node, "type")))
-            declare = "do", line, ("declare", read.span(node), Variable(name, Type(kind.name)))
-            item = "name", read.span(target or node), name
-            each = "each", line, item, read.lower(source), body, "&" in read.text(target)
-            return "block", line, (declare, each), True
-        starts = [part for field in ("initializer", "init") for part in node.children_by_field_name(field)]
-        steps = tuple(("do", line, read.lower(part)) for part in node.children_by_field_name("update"))
-        test = child(node, "condition")
-        condition = read.lower(test) if test else ("const", (0, 0), 1)
-        loop = "loop", line, condition, body, ("block", line, steps, False), node.type == "do_statement"
-        first = (self._statement(part, node) for part in starts if part.is_named)
-        return "block", line, (*first, loop), read.language != "python"
-
-    def _cases(self, subject: Expression, cases: list[Node], line: int) -> Statement:
-        arms = []
+    def _switch(self, subject: Node, cases: list[Parsed]) -> Node:
+        arms: list[Node] = []
         for case in cases:
             heads = [part for part in case.named_children if re.search("label$|pattern$", part.type)]
             heads = heads or case.children_by_field_name("value")
-            labels = [label for head in heads for label in _labels(head)]
-            arms.append(
-                (tuple(map(self._read.lower, labels)), self._block(case, scoped=False, skip=len(heads)))
-            )
-        return (
-            "switch",
-            line,
-            subject,
-            tuple(arms),
-            bool(cases) and cases[0].type not in ("switch_rule", "case_clause"),
+            labels = [
+                one for head in heads for one in (head.named_children if "label" in head.type else [head])
+            ]
+            tests = [
+                Operation("", (subject, self._read(one)), "==") for one in labels if self._text(one) != "_"
+            ]
+            body = self._block([part for part in case.named_children if part not in heads])
+            arms += [Operation("", tuple(tests), "||") if tests else TRUE, body]
+        return Switch("", tuple(arms), not any(case.type in ("switch_rule", "case_clause") for case in cases))
+
+    def _loop(self, node: Parsed) -> Node:
+        if source := child(node, "right", "value"):  # for each: counted like any other loop
+            at = Name("", (), f"<{node.start_byte}>", next(self._numbers), Type("int"))
+            table, target = self._read(source), child(node, "left", "declarator", "name") or node
+            item: Node = Index(self._text(target).strip("&* "), (table, at))
+            if self._language == "python":
+                item = Assign("", (self._read(target), item))
+            else:
+                item = self._declare(*self._declared(target, self._type(child(node, "type"))), item)
+            test = Operation("", (at, Call("", (NOTHING, table), "len")), "<")
+            step = Assign("", (at, Operation("", (at, TRUE), "+")))
+            loop = Loop("", (test, Block("", (item, self.statement(child(node, "body")))), step))
+            rest = If("", (Node("no break"), self.statement(child(node, "alternative"))))
+            return Block("", (Assign("", (at, Literal("0"))), loop, rest))
+        starts = [
+            self.statement(part)
+            for name in ("initializer", "init")
+            for part in node.children_by_field_name(name)
+        ]
+        condition, body = child(node, "condition"), self.statement(child(node, "body"))
+        test = self._read(condition) if condition else TRUE  # type: ignore[assignment]
+        steps = Block("", tuple(map(self._read, node.children_by_field_name("update"))))
+        if node.type == "do_statement":
+            return Loop("", (TRUE, body, If("", (test, NOTHING, TRUE, Jump("break")))))
+        return Block("", (*starts, Loop("", (test, body, steps))))
+
+    def _type(self, node: Parsed | None) -> Type:
+        body = node and CLASS.fullmatch(node.type) and child(node, "body")
+        if not (node and body):
+            return self._expressions.type(self._text(node))
+        if "enum" in node.type:
+            return Type("int")
+        apart = Statements(self._expressions.code, self._language, lambda _: 0)
+        parts = (part for part in body.named_children if part.type == "field_declaration")
+        fields = tuple(
+            one for part in parts for one in apart._declarations(part) if "static" not in one.words
+        )
+        return Type(self._text(child(node, "name")), fields=fields, is_union="union" in node.type)
+
+    def _declared(self, declarator: Parsed, kind: Type) -> tuple[str, Type]:
+        layers = declarators(declarator)
+        kinds = [layer.type.partition("_")[0] for layer in layers]
+        rank = kind.rank + kinds.count("array") + self._text(child(declarator, "dimensions")).count("[")
+        is_pointer, is_reference = kind.is_pointer or "pointer" in kinds, "reference" in kinds
+        return self._text(layers[-1]), kind._replace(
+            is_pointer=is_pointer, is_reference=is_reference, rank=rank
         )
 
+    def enumerators(self, body: Parsed) -> list[Declare]:
+        found, base, offset = [], Literal("0"), 0  # type: list[Declare], Node, int
+        for part in body.named_children:
+            if given := child(part, "value"):
+                base, offset = self._read(given), 0
+            elif part.type.startswith("preproc") or part.is_error:
+                base = Node("depends_on_if")
+            name = self._text(child(part, "name"))
+            value = Operation(name, (base, Literal(str(offset), value=offset)), "+")
+            found.append(self._declare(name, Type("int"), value, ["const"]))
+            offset += 1
+        return found
 
-def _has_junk(node: Node) -> bool:
-    """Whether the parser skipped part of it; a missing semicolon is harmless."""
-    waiting = [node]
-    while waiting and not waiting[-1].is_error:
-        waiting += [part for part in waiting.pop().children if part.has_error]
-    return bool(waiting)
-
-
-def _labels(node: Node) -> list[Node]:
-    """The values of one case; none for the default."""
-    if node.type.endswith(("switch_label", "pattern")):
-        return [label for part in node.named_children for label in _labels(part)]
-    return [node]
+    def _declarations(self, node: Parsed) -> list[Declare]:
+        holder = next((part for part in node.named_children if part.type == "variable_declaration"), node)
+        written = node if CLASS.fullmatch(node.type) else child(holder, "type")
+        head = self._expressions.code[node.start_byte : (written or node).start_byte]
+        kind, words, found = self._type(written), re.findall(r"\w+", head + self._text(written)[:20]), []
+        if written and (body := child(written, "body")):
+            found += self.enumerators(body) if "enum" in written.type and self._is_local else []
+            found.append(self._declare(self._text(child(written, "name")), kind, NOTHING, ["typedef"]))
+        if node.type == "property_declaration":
+            return [
+                self._declare(self._text(child(node, "name")), kind, self._read(child(node, "value")), words)
+            ]
+        listed = [part for part in holder.named_children if part.type == "variable_declarator"]
+        for part in holder.children_by_field_name("declarator") or listed:
+            given = child(part, "value", "parameters")
+            if part.child_count > 2 and part.children[-2].type == "=":
+                given = part.children[-1]
+            elif (following := part.next_sibling) and following.type in ("=", "initializer_list"):
+                given = part.next_named_sibling  # a member's default
+            name, own = self._declared(part, kind)
+            if given and given.type in ("argument_list", "parameter_list"):
+                if given.type == "parameter_list" and not self._is_local:
+                    continue  # a prototype
+                value: Node = Call(
+                    name, (NOTHING, *self._expressions.all(given)), "<new>" if own.rank else own.name
+                )
+            else:
+                value = self._read(given)
+            found.append(self._declare(name, own, value, words))
+        return found

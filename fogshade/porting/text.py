@@ -2,7 +2,6 @@
 
 import re
 from itertools import accumulate
-from pathlib import PurePath
 from typing import Literal
 
 from ..errors import FogError
@@ -11,7 +10,6 @@ from .values import scalar
 
 Language = Literal["c", "java", "csharp", "python"]
 
-_SUFFIXES: dict[str, Language] = {".java": "java", ".cs": "csharp", ".py": "python", ".pyw": "python"}
 _SURELY_C = re.compile(
     r"(?m)^#\s*(?:include|define \w+[ (]+\w)|\b(?:GLfloat|GLenum|DWORD|unsigned) +[*\w]|\w->\w+\("
 )
@@ -43,7 +41,7 @@ _GUTTER = re.compile(r"(?m)^[ \t]*\d+(?:[:|.](?!\d)|(?=\s))")
 _HUNK = re.compile(r"(?m)^@@ -\d[\d,]* \+\d[\d,]* @@.*")
 _CHANGE = re.compile(r"(?m)^(?:[+ ](?!\+\+ )|(?:-|\+\+\+ |@@ |diff |index ).*)")
 _MARKUP = re.compile(r"(?m)^[ \t]*(?:```.*|(?:\.\.\.|…)[ \t]*$|>>> )")
-_LOOSE_LINE = re.compile(r"(?m)^[^;{}\n]+$")
+_LOOSE_LINE = re.compile(r"(?m)^[^;{}#\n]++$")
 _SENTENCE = re.compile(r"\b[^\W\d]\w*+[ \t]++[^\W\d]\w*+[ \t]++[^\W\d]|[•]|[^\W\d]\.[ \t]*$")
 _CODE_WORD = re.compile(
     r"\s*(?:static|const|void|int|float|double|unsigned|long|public|private|protected|internal|final|class"
@@ -65,10 +63,6 @@ _CAST = re.compile(r"\([ \t]*+(GL[a-z]++|[A-Z]{3,8}+\d{0,2}+|u?int\d\d?_t|uint|u
 
 
 def normalised(text: str) -> str:
-    if "\0" in text[:256]:
-        raise FogError(
-            "this is UTF-16 or binary data. Save the source, or the output of `apitrace dump`, as UTF-8."
-        )
     text = COLOUR_CODE.sub("", text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if _HUNK.search(text[:2000]):  # of a patch, the new side
         text = _CHANGE.sub("", text)
@@ -79,14 +73,9 @@ def normalised(text: str) -> str:
     return re.sub("[\xa0\u2000-\u200b\u3000\ufeff]", " ", text).replace("\u2212", "-")
 
 
-def language_of(text: str, filename: str) -> Language:
-    """By the file's suffix where that settles it, else by the look of the code."""
-    if known := _SUFFIXES.get(PurePath(filename).suffix.lower()):
-        return known
-    call = max(text.find("Fog"), text.find("FOG"))
-    text = (
-        text if len(text) < 1 << 16 else f"{text[: 1 << 15]}\n*/\n{text[max(0, call - 4096) : call + 4096]}"
-    )
+def language_of(text: str) -> Language:
+    """By the look of the code."""
+    text = text[: 1 << 16]
     code = without_comments(text, "c")
     if _SURELY_C.search(code) and not _SURELY_PYTHON.search(code):
         return "c"
@@ -97,7 +86,7 @@ def language_of(text: str, filename: str) -> Language:
 
 
 def blank(text: str) -> str:
-    return "\n".join(" " * len(line) for line in text.split("\n"))
+    return "\n".join([" " * len(line) for line in text.split("\n")])
 
 
 def without_comments(text: str, language: Language) -> str:
@@ -110,10 +99,14 @@ def without_comments(text: str, language: Language) -> str:
     )
 
 
+def without_strings(code: str, language: Language) -> str:
+    """Of the same length, with nothing between the quotes."""
+    return (_PYTHON_LEXEME if language == "python" else STRING).sub(_hollow, code)
+
+
 def prepared(code: str, language: Language) -> tuple[str, str]:
-    """The code, and for searches and the parser an ASCII skeleton of the same length with empty strings."""
-    lexeme = _PYTHON_LEXEME if language == "python" else STRING
-    skeleton = lexeme.sub(_hollow, code)
+    """The code, and for searches and the parser an ASCII skeleton of the same length."""
+    skeleton = without_strings(code, language)
     if language != "python":
         skeleton = _LOOSE_LINE.sub(_unless_prose, skeleton)
     if not skeleton.isascii():
@@ -130,8 +123,7 @@ def prepared(code: str, language: Language) -> tuple[str, str]:
 
 
 def _is_cast(found: re.Match[str]) -> bool:
-    name = re.sub("^L?P", "", found[1])  # LPDWORD is a pointer
-    return bool(scalar(name))
+    return bool(scalar(re.sub("^L?P", "", found[1])))  # LPDWORD is a pointer
 
 
 def _ascii(char: str) -> str:

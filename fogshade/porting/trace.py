@@ -1,23 +1,24 @@
 """Replays the output of `apitrace dump`: one numbered call to a line, with every value known."""
 
 import re
+from dataclasses import replace
 from functools import lru_cache, reduce
 from operator import or_
 from typing import Any
 
-from ..spelling import inert
-from .apis import Apis, Devices, Elements
-from .findings import Findings
-from .names import constant, entry_point
-from .text import COLOUR_CODE
+from . import apis
+from .apis.calls import Elements, Place
+from .devices import Device, Entry
+from .findings import Findings, FogCall
+from .report import Site
+from .sources import Source
 from .values import Unknown, number_literal
 
-_NAMED = re.compile(
-    r"(?m)^[ \t]*(?:\d+ (?:@\d+ )?(?:\w+::)?\w+\(\w+ = |\w+\((?:pname|cap) = GL_|\w+::\w+\(this = )"
-)
 # Two patterns, because a search that begins with fixed text is many times faster.
 _CALLS = (
-    re.compile(r"gl(?:Fog[fix]v?(?:OES)?\(|P(?:ush|op)Attrib\(|(?:Enable|Disable|Hint)\(\w+ = GL_FOG).*"),
+    re.compile(
+        r"gl(?:Fog(?:[fix]v?|FuncSGIS)(?:OES)?\(|P(?:ush|op)Attrib\(|(?:Enable|Disable|Hint)\(\w+ = GL_FOG).*"
+    ),
     re.compile(r"Set(?:RenderState\([^\n]{0,90}FOG|Transform\([^\n]{0,90}PROJECTION|FVF\(|VertexShader\().*"),
 )
 _HEAD = re.compile(r"[\s\d@]*(?:\w+::)?")  # so that a comment or a shader's source is no call
@@ -26,54 +27,51 @@ _ARGUMENT = re.compile(r"\w+ = (&?\{.*\}|[^,()]*)")
 _ELEMENT = re.compile(r"[{,=]\s*([^{},=\s]+)\s*(?=[,}])")
 
 
-def is_trace(text: str) -> bool:
-    return bool(_NAMED.search(COLOUR_CODE.sub("", text[:20000])))
-
-
-def replay_trace(text: str, findings: Findings) -> None:
-    calls = Apis(findings, typed=False)
+def replay_trace(source: Source, findings: Findings) -> list[Site]:
+    """A call that repeats an earlier one word for word is the same site."""
+    text, entry, device = source.text, Entry(source, is_start=True), Device()
     spans = (call.span() for pattern in _CALLS for call in pattern.finditer(text))
-    found = sorted(
-        span for span in spans if _HEAD.fullmatch(text[max(0, span[0] - 80) : span[0]].rpartition("\n")[2])
-    )
-    devices: Devices = {}
-    # A frame repeats the last one, so each state meets each call many times.
-    known: dict[Any, Devices] = {}
-    successors: dict[tuple[int, str], Devices] = {}
-    line, done, drawn = 1, 0, None
-    for start, end in found:
+    # A frame repeats the last one, so each device meets each call many times.
+    successors: dict[tuple[object, ...], Device] = {}
+    line, done = 1, 0
+    for start, end in sorted(spans):
+        if not _HEAD.fullmatch(text[max(0, start - 80) : start].rpartition("\n")[2]):
+            continue
         line += text.count("\n", done, start)
-        if devices is not drawn and _DRAW.search(text, done, start):
-            drawn = findings.drawn(devices, surely=True)
-        step = id(devices), text[start:end]
+        if _DRAW.search(text, done, start):
+            entry.drawn.setdefault(device.key[0], device.slots)  # type: ignore[arg-type]
+        place, step = Place(source.filename, line), (*device.key, text[start:end])
         if text.rfind("glBegin(", done, start) > text.rfind("glEnd(", done, start):
-            opened = calls.replay(devices, "glBegin", [], line)
-            calls.replay(opened, *_call(step[1]), line)
+            findings.apply(
+                _call(text[start:end], place), replace(device, is_drawing=True), entry, (source, step[-1])
+            )
         else:
             if step not in successors:
-                after = calls.replay(devices, *_call(step[1]), line)
-                successors[step] = known.setdefault(tuple(device.key for device in after.values()), after)
-            devices = successors[step]
+                successors[step] = findings.apply(
+                    _call(text[start:end], place), device, entry, (source, step[-1])
+                )
+            device = successors[step]
         done = end
-    if _DRAW.search(text, done):
-        findings.drawn(devices, surely=True)
-    findings.finish(devices.values())
+    entry.left.append(device.slots)
+    findings.entries.append(entry)
+    return [site for site in findings.sites.values() if site.filename == source.filename]
 
 
-def _call(text: str) -> tuple[str, list[Any]]:
+def _call(text: str, place: Place) -> FogCall:
     name, _, rest = text[:2000].partition("(")
-    return entry_point(name) or name, [_value(value) for value in _ARGUMENT.findall(rest.partition(")")[0])]
+    texts = _ARGUMENT.findall(rest.partition(")")[0])
+    api, name = apis.entry_point(name) or (apis.APIS[0], name)
+    return FogCall(api, name, list(map(_value, texts)), texts, place)
 
 
 @lru_cache(maxsize=1024)
 def _value(text: str) -> Any:
     text = text.strip().removeprefix("&")
     if text.startswith("{"):
-        return Elements(tuple(map(_value, _ELEMENT.findall(text))), inert(text))
+        return Elements(tuple(map(_value, _ELEMENT.findall(text))), text)
     parts = [
-        constant(part) if part[:1].isalpha() else number_literal(part, python=True)
-        for part in text.split(" | ")
+        apis.constant(one) if one[:1].isalpha() else number_literal(one, True) for one in text.split(" | ")
     ]
     if all(isinstance(part, int) for part in parts):
         return reduce(or_, parts)
-    return Unknown(inert(text)) if len(parts) > 1 or parts[0] is None else parts[0]
+    return Unknown(text) if len(parts) > 1 or parts[0] is None else parts[0]

@@ -1,97 +1,95 @@
-"""The values that replayed code computes with, and each language's arithmetic on them.
-
-A value is an int, a float (a C double), a Single, a str, or one of the three classes here.
-"""
+"""The values that replayed code computes with, and each language's arithmetic on them."""
 
 import math
 import operator
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from .. import checks
 from ..legacy.floats import bits_float, float_bits, rounded
-from . import limits
+from .syntax import Type
 
-Location = tuple[Any, ...]  # a variable, then the members and indices within it
+Value: TypeAlias = "int | float | str | Unknown | Record | Pointer"
 
 
 class Single(float):
-    """A 32-bit float."""
+    """A 32-bit float. A plain float is a double."""
 
 
-@dataclass(frozen=True, slots=True)
+class Untyped(int):
+    """A whole number in a variable of unknown type, which may divide as an integer or as a float."""
+
+
+@dataclass(frozen=True)
 class Unknown:
     """A value known only at run time."""
 
     text: str
-    choices: tuple[Any, ...] = ()  # values that it is known to take, its initial one first
-    closed: bool = False  # it takes no others
+    choices: tuple[int | float, ...] = ()  # numbers that it is known to take, its initial one first
+    is_closed: bool = False  # it takes no others
     is_float: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Record:
-    """An array, struct, object or dictionary."""
+    """An array, a struct or a dictionary. It is never changed in place."""
 
-    keys: tuple[Any, ...] = ()
-    values: tuple[Any, ...] = ()
-    kind: str = ""  # a class name, VECTOR or MAPPING
-    fill: Any = None  # the value of the elements not listed
-    size: int | None = None
+    items: dict[Hashable, Value] = field(default_factory=dict)
+    kind: str = "array"  # or struct, tuple, vector, mapping, buffer, or seen: the members seen to be set
+    fill: int | None = None  # of the elements that an initialiser leaves out
+    position: int = 0  # of a java.nio buffer
 
-    def get(self, key: Any) -> Any:
-        if key not in self.keys and self.kind == VECTOR:
-            key = CHANNELS.get(str(key).lower(), key)
-        if key in self.keys:
-            return self.values[self.keys.index(key)]
-        return self.fill if self.size is None or key in range(self.size) else None
-
-    def put(self, key: Any, value: Any) -> "Record":
-        if self.kind == VECTOR:
-            key = CHANNELS.get(str(key).lower(), key)
-        if key not in self.keys:
-            return replace(self, keys=(*self.keys, key), values=(*self.values, value))
-        at = self.keys.index(key)
-        return replace(self, values=(*self.values[:at], value, *self.values[at + 1 :]))
-
-    @property
-    def is_array(self) -> bool:
-        return self.kind != MAPPING and (not self.keys or isinstance(self.keys[0], int))
+    def put(self, key: Hashable, value: Value) -> "Record":
+        return replace(self, items=self.items | {key: value})
 
 
-@dataclass(frozen=True, slots=True)
-class Pointer:
-    location: Location
-    view: str = ""  # the type that a cast makes it read, as in (DWORD *)&start
+class Pointer(NamedTuple):
+    """A place in memory."""
+
+    variable: Hashable
+    keys: tuple[Hashable, ...] = ()  # the members and indices within it
+    type: Type = Type()
+    is_alias: bool = False  # it stands for the whole array or object, as an array's name does
+    is_view: bool = False  # a cast or a union reads the bits there as `type`
 
 
-_NUMBERS = int, float
-VECTOR = "<vector>"  # a library's vector or colour: arithmetic is per element, and channels have names
-MAPPING = "<mapping>"  # a Python dictionary
-CHANNELS = {
-    name: index
-    for names in ("rgba", "xyzw", ("red", "green", "blue", "alpha"))
-    for index, name in enumerate(names)
-}
+def array(values: Iterable[Value], kind: str = "array") -> Record:
+    return Record(dict(enumerate(values)), kind)
 
 
-def array(values: Iterable[Any], kind: str = "") -> Record:
-    items = tuple(values)
-    return Record(tuple(range(len(items))), items, kind, size=len(items))
+def blurred(value: "Value | None", text: str) -> Value:
+    """The value after something unknown may have changed it. What it held stays as its initial value."""
+    if isinstance(value, Record):
+        items = {key: blurred(item, f"{text}[{key}]") for key, item in value.items.items()}
+        return Record(items, "seen" if value.kind != "buffer" else value.kind)
+    return Unknown(text, choices_of(value)[:1])
 
 
-def iterated(table: Any) -> tuple[Any, ...] | None:
-    """What a loop over it meets, if that is known and short."""
-    if not isinstance(table, Record) or len(table.keys) > limits.LOOP_PASSES:
-        return None
-    return table.keys if table.kind == MAPPING else table.values if table.is_array else None
+def choices_of(value: "Value | None") -> tuple[int | float, ...]:
+    return value.choices if isinstance(value, Unknown) else (value,) if isinstance(value, int | float) else ()
 
 
-def is_number(value: Any) -> bool:
-    return isinstance(value, _NUMBERS)
+def joined(values: list[Value], text: str, is_partial: bool = False) -> Value:
+    """What is sure of something that holds any of these. Partial records each give some of its elements."""
+    first = values[0]
+    if all(value == first for value in values):
+        return first
+    if records := [value for value in values if isinstance(value, Record)]:
+        items = {}
+        for key in {key: None for record in records for key in record.items}:
+            found = [record.items.get(key, record.fill) for record in records]
+            held = [
+                Unknown(text) if one is None else one for one in found if one is not None or not is_partial
+            ]
+            items[key] = joined(held, f"{text}[{key}]", is_partial)
+        whole = replace(records[0], items=items)
+        return whole if len(records) == len(values) else blurred(whole, text)
+    choices = tuple(dict.fromkeys(choice for value in values for choice in choices_of(value)))
+    is_closed = all(isinstance(one, int | float) or getattr(one, "is_closed", False) for one in values)
+    return Unknown(text, choices, is_closed)
 
 
 def single(value: float) -> float:
@@ -133,16 +131,13 @@ def wrapped(value: int, bits: int, signed: bool = True) -> int:
     return value - (1 << bits) if signed and value >> bits - 1 else value
 
 
-def converted(value: Any, kind: Scalar | None) -> Any:
+def converted(value: Value, kind: Scalar | None) -> Value:
     """As a cast or an assignment converts it. An array converts element by element."""
-    if kind is None:
-        return value
-    if isinstance(value, Record):
-        values = tuple(converted(item, kind) for item in value.values)
-        return replace(value, values=values, fill=converted(value.fill, kind))
-    if isinstance(value, Unknown) and kind.is_float:
-        return replace(value, is_float=True)
-    if not is_number(value):
+    if kind and isinstance(value, Record):
+        return replace(value, items={key: converted(item, kind) for key, item in value.items.items()})
+    if kind and isinstance(value, Unknown):
+        return replace(value, is_float=True) if kind.is_float else value
+    if not kind or not isinstance(value, int | float):
         return value
     if kind.is_float:
         return single(value) if kind.bits == 32 else float(value)
@@ -156,31 +151,12 @@ def reinterpreted(value: Any, as_float: bool) -> Any:
         return replace(value, choices=choices, is_float=as_float)
     if isinstance(value, int) and as_float:
         return Single(bits_float(value))
-    if isinstance(value, float) and not as_float:
-        return float_bits(single(value))
-    return value
+    return float_bits(single(value)) if isinstance(value, float) and not as_float else value
 
 
-COMPARISONS = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    ">=": operator.ge,
-    ">": operator.gt,
-    "<=": operator.le,
-}
-_OPERATORS = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "&": operator.and_,
-    "|": operator.or_,
-    "^": operator.xor,
-    ">>": operator.rshift,
-    "<<": lambda a, b: a << min(b, 64),
-    "&&": lambda a, b: a and b,
-    "||": lambda a, b: a or b,
-}
+_NAMED = "== eq,!= ne,< lt,>= ge,> gt,<= le,+ add,- sub,* mul,& and_,| or_,^ xor,>> rshift"
+_OPERATORS = {sign: getattr(operator, name) for sign, name in map(str.split, _NAMED.split(","))}
+_OPERATORS["<<"] = lambda a, b: a << min(b, 64)
 _PYTHON_OPERATORS = _OPERATORS | {
     "/": operator.truediv,
     "//": operator.floordiv,
@@ -200,48 +176,23 @@ _C_OPERATORS = _OPERATORS | {
 }
 
 
-def binary(op: str, a: Any, b: Any, python: bool = False) -> Any:
+def computed(sign: str, operands: list[Any], python: bool = False) -> int | float | None:
     """The result, or None where there is no knowing it. Outside Python, integers divide toward zero."""
-    are_numbers = isinstance(a, _NUMBERS) and isinstance(b, _NUMBERS)
-    if op in COMPARISONS and (are_numbers or (isinstance(a, str) and isinstance(b, str))):
-        return int(COMPARISONS[op](a, b))
-    if op == "in":
-        items = iterated(b)
-        is_known = items is not None and all(isinstance(item, int | float | str) for item in (a, *items))
-        return int(a in (items or ())) if is_known else None
-    if not are_numbers:
-        return _on_arrays(op, a, b, python) if isinstance(a, Record) or isinstance(b, Record) else None
+    kinds = set(map(type, operands))
+    if not all(isinstance(one, int | float) for one in operands) and (kinds, sign) != ({str}, "=="):
+        return None
     try:
-        result = (_PYTHON_OPERATORS if python else _C_OPERATORS)[op](a, b)
+        if len(operands) == 1:
+            result = {"-": operator.neg, "+": operator.pos, "~": operator.invert}[sign](*operands)
+        else:
+            result = (_PYTHON_OPERATORS if python else _C_OPERATORS)[sign](*operands)
     except (KeyError, ArithmeticError, TypeError, ValueError):
         return None
-    if isinstance(result, int):
-        return result if abs(result) < 1 << 64 else None
-    return result if python or float in (type(a), type(b)) else single(result)
-
-
-def _on_arrays(op: str, a: Any, b: Any, python: bool) -> Record | None:
-    table, other = (a, b) if isinstance(a, Record) else (b, a)
-    if table.kind == VECTOR and is_number(other):
-        return array((binary(op, *((x, b) if table is a else (a, x)), python) for x in table.values), VECTOR)
-    if python and op == "+" and isinstance(other, Record):
-        return array(a.values + b.values) if len(a.values + b.values) <= limits.ARRAY_SIZE else None
-    if (
-        python
-        and op == "*"
-        and isinstance(other, int)
-        and 0 <= other * len(table.values) <= limits.ARRAY_SIZE
-    ):
-        return array(table.values * other if table.values else ())
-    return None
-
-
-def unary(op: str, value: Any) -> Any:
-    if not is_number(value):
+    if not isinstance(result, int):
+        return result if python or float in kinds else single(result)
+    if abs(result) >= 1 << 64 or (Untyped in kinds and sign == "/" and operands[0] % operands[1]):
         return None
-    if op == "~":
-        return ~value if isinstance(value, int) else None
-    return int(not value) if op == "!" else type(value)(-value) if op == "-" else value
+    return Untyped(result) if Untyped in kinds else int(result)
 
 
 _INTEGER = re.compile(r"([-+]?(?:0x[\da-f]{1,16}|0[bo]\d{1,64}|\d{1,22}))[ul]*")

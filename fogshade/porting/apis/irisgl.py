@@ -1,62 +1,90 @@
-"""Passes IRIS GL calls to their state machine, and notes the mistakes that show in one call."""
+"""IRIS GL's fog and depth-cue calls, and what they set."""
 
+import re
 from typing import Any
 
+from ...fog import Fog
 from ...legacy import iris
-from ...spelling import inert
-from ..devices import IRIS, Device
 from ..values import Unknown
-from .calls import Calls, Elements, color_text, known, known_channel, run_time_text
+from .calls import (
+    Api,
+    Elements,
+    Noter,
+    Setting,
+    Settings,
+    check_color,
+    color_text,
+    known,
+    known_channel,
+    run_time_text,
+)
+
+CONSTANTS = {name: value for name, value in vars(iris).items() if name.startswith("FG_")}
+CONSTANTS |= {"GD_ZMAX": iris.Z_MAX, "GD_ZMIN": -iris.Z_MAX - 1}  # what getgdesc gives for them
+_DEPTHS = 0, iris.Z_MAX
+# Each depth-cue call's slot, and its arguments' defaults.
+_CUES = {
+    "lsetdepth": ("depths end", _DEPTHS),
+    "lshaderange": ("cue index", (0, 1, *_DEPTHS)),
+    "lRGBrange": ("cue color", (0, 0, 0, 255, 255, 255, *_DEPTHS)),
+}
 
 
-class IrisCalls(Calls):
-    api = IRIS
-
-    def _apply(self, device: Device, name: str, args: list[Any]) -> Device | None:
-        if name == "fogvertex" and args:
-            return self._fogvertex(device, args[0], args[1] if len(args) > 1 else None)
-        if name == "depthcue" and args:
-            return self._switch(device, device.after(name, args[0] != 0), args[0])
-        depths = ("cue start", 0), ("cue end", iris.Z_MAX)
-        meanings = {
-            "lsetdepth": depths,
-            "lshaderange": (("cue index", 0), ("cue index", 1), *depths),
-            "lRGBrange": (*[("cue color", 0)] * 3, *[("cue cue_color", 255)] * 3, *depths),
-        }.get(name, ())
-        if not args or len(args) != len(meanings):
-            return None
-        machine = device.after(
-            name, *(known(arg, default) for arg, (_, default) in zip(args, meanings, strict=True))
-        )
-        slots: dict[str, str | None] = {}
-        for slot in dict(meanings):
-            given = [arg for arg, meaning in zip(args, meanings, strict=True) if meaning[0] == slot]
-            shown = ", ".join(run_time_text(arg) or f"{known(arg, 0):g}" for arg in given)
-            slots[slot] = f"{name}: {shown}" if any(map(run_time_text, given)) else None
-        if name == "lsetdepth":  # it scales both ends, and sets neither
-            return device.but(machine=machine, unknown=device.unknown | _depth_range(slots))
-        return self._set(device, machine, slots)
-
-    def _fogvertex(self, device: Device, mode: Any, params: Any) -> Device:
-        if mode in (iris.FG_OFF, iris.FG_ON):
-            return self._switch(device, device.after("fogvertex", mode), mode)
-        number = known(mode, iris.FG_VTX_EXP)
-        curve = iris.MODES.get(number, ("exp",))[0]
-        names = ("start", "end") if curve == "linear" else ("density",)
-        count = len(names)
-        if isinstance(params, Unknown):
-            params = Elements(tuple(Unknown(f"{params.text}[{at}]") for at in range(count + 3)), params.text)
-        values = params.values[: count + 3] if isinstance(params, Elements) else ()
-        color = [known_channel(value) for value in values[count:]]
-        numbers = [known(value, name != "start") * 1.0 for value, name in zip(values, names, strict=False)]
-        machine = device.after("fogvertex", number, numbers + [min(max(0, level), 1) for level in color])
-        self._check_color(color)
-        scale = "" if curve == "linear" else f" * {iris.DENSITY_SCALE[curve]:.7g}"
-        slots = {name: run_time_text(value, scale) for name, value in zip(names, values, strict=False)}
-        slots["color"] = color_text(values[count:], "")
-        return self._set(device, machine, slots | {"mode": run_time_text(mode), "hint": None})
+def entry_point(name: str, receiver: str) -> str | None:
+    if re.fullmatch("l?(?:setdepth|RGBrange|shaderange)", name):  # without the l, for 16-bit depths
+        return "l" + name.removeprefix("l")
+    return name if name in ("fogvertex", "depthcue") else None
 
 
-def _depth_range(slots: dict[str, str | None]) -> dict[str, str]:
-    text = next((text for text in slots.values() if text), None)
-    return dict.fromkeys(("cue range start", "cue range end"), inert(text)) if text else {}
+def _settings(name: str, args: list[Any], typed: bool, note: Noter) -> Settings:
+    if name == "depthcue" and args:
+        return {"enabled": Setting(args[0] != 0, run_time_text(args[0]))}
+    if name == "fogvertex" and args:
+        if args[0] in (iris.FG_OFF, iris.FG_ON):
+            return {"enabled": Setting(args[0] == iris.FG_ON)}
+        return _fogvertex(args[0], args[-1], note)
+    slot, defaults = _CUES.get(name, ("", ()))
+    if not args or len(args) != len(defaults):
+        return {}
+    numbers = tuple(known(arg, default) for arg, default in zip(args, defaults, strict=True))
+    getattr(iris.IrisState(), name)(*numbers)
+    shown = f"{name}: " + ", ".join(run_time_text(arg) or f"{arg:g}" for arg in args)
+    texts = [shown if any(map(run_time_text, part)) else None for part in (args[:-2], args[-2:], args[-2:])]
+    ends = [f"{slot.split()[0]} {end}" for end in ("start", "end")]
+    ranges = {end: Setting(numbers[-2:], text) for end, text in zip(ends, texts[1:], strict=True)}
+    return ranges if name == "lsetdepth" else {slot: Setting(numbers[:-2], texts[0])} | ranges
+
+
+def _fogvertex(mode: Any, params: Any, note: Noter) -> Settings:
+    number = known(mode, iris.FG_VTX_EXP) if isinstance(mode, int) else iris.FG_VTX_EXP
+    curve = iris.MODES.get(number, ("exp",))[0]
+    names = ("start", "end") if curve == "linear" else ("density",)
+    values = list(params.values) if isinstance(params, Elements) and isinstance(mode, int) else []
+    values += [Unknown(f"{getattr(params, 'text', params)}[{at}]") for at in range(len(values), 5)]
+    channels = values[len(names) : len(names) + 3]
+    color = [known_channel(value) for value in channels]
+    check_color(color, note)
+    machine = iris.IrisState()
+    numbers = [known(value, name != "start") * 1.0 for value, name in zip(values, names, strict=False)]
+    machine.fogvertex(number, numbers + [min(max(0, level), 1) for level in color])
+    machine.fogvertex(iris.FG_ON)
+    scale = "" if curve == "linear" else f" * {iris.DENSITY_SCALE[curve]:.7g}"
+    texts = {"mode": run_time_text(mode), "hint": None, "color": color_text(channels, "")}
+    texts |= {name: run_time_text(value, scale) for name, value in zip(names, values, strict=False)}
+    return {name: Setting(getattr(machine.fog, name), text) for name, text in texts.items()}
+
+
+def _fog(values: dict[str, Any]) -> tuple[Fog, set[str]]:
+    cues = {slot for slot in values if " " in slot}
+    if "mode" in values or "cue end" not in values:
+        defined = {slot: value for slot, value in values.items() if slot not in cues}
+        return (Fog(**defined) if defined else Fog.exp(0, hint="fastest")), cues
+    machine = iris.IrisState()
+    machine.lsetdepth(*values.get("depths end", _DEPTHS))
+    call, slot = ("lRGBrange", "cue color") if "cue color" in values else ("lshaderange", "cue index")
+    getattr(machine, call)(*values[slot], *values["cue end"])
+    machine.depthcue(True)
+    return machine.fog, set()
+
+
+API = Api("IRIS GL", "fogvertex(FG_ON) or depthcue(TRUE)", _settings, _fog)

@@ -1,0 +1,116 @@
+"""Picks the statements of a function that the fog depends on."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from . import library
+from .syntax import (
+    Assign,
+    Block,
+    Call,
+    Declare,
+    If,
+    Items,
+    Jump,
+    Later,
+    Loop,
+    Node,
+    Operation,
+    Switch,
+    path_to,
+)
+
+_COMPOUND = Block, If, Switch, Loop
+
+
+class Slice:
+    """`wanted` names what is asked for besides the calls that `matters` picks; "return" is the result."""
+
+    def __init__(self, body: Node, wanted: Iterable[str], matters: Callable[[Call], bool]) -> None:
+        self.needed = set(wanted)  # names whose values may reach the fog
+        self.valued: set[Node] = set()  # the statements that work those out
+        self.kept: set[Node] = set()  # with those that decide whether they run, and all around them
+        self._touching: dict[str, list[Node]] = {}
+        first = []
+        for node in _simple(body):
+            for name in _touched(node):
+                self._touching.setdefault(name, []).append(node)
+            if any(map(matters, node.calls)) or (isinstance(node, Jump) and "return" in self.needed):
+                first.append(node)
+        self._grow(first, self.needed, self.valued)
+        self.kept, deciding = set(self.valued), set(self.needed)
+        for _ in range(2):  # the conditions, then what sets their variables, then its own conditions
+            self._keep(body, deciding)
+            self._grow([], deciding, self.kept)
+        self._keep(body, deciding)
+        # Variables that change in ways that replaying in order does not see.
+        has_goto = any(isinstance(node, Jump) and node.text == "goto" for node in body.walk())
+        late = [body] if has_goto else [node for node in body.walk() if isinstance(node, Later)]
+        assigned = (node for part in late for node in part.walk() if isinstance(node, Assign))
+        self.volatile = {name for node in assigned for name in path_to(node.parts[0])}
+
+    def is_changed(self, name: str) -> bool:
+        """Whether anything but its declaration may write to a variable."""
+        return any(
+            not isinstance(node, Declare) or node.name != name for node in self._touching.get(name, ())
+        )
+
+    def _grow(self, first: list[Node], names: set[str], found: set[Node]) -> None:
+        waiting = first + [node for name in names for node in self._touching.get(name, ())]
+        while waiting:
+            if (node := waiting.pop()) not in found:
+                found.add(node)
+                is_plain_call = isinstance(node, Call) and library.is_harmless(node.name, node.parts[0].text)
+                used = set().union(*(part.names for part in node.parts[1:])) if is_plain_call else node.names
+                waiting += [other for name in used - names for other in self._touching.get(name, ())]
+                names |= used
+
+    def _keep(self, node: Node, deciding: set[str]) -> set[str]:
+        """Keeps what holds a kept statement, or a jump out of itself. Gives those jumps."""
+        if isinstance(node, Jump):
+            self.kept.add(node)
+            return {node.text}
+        if not isinstance(node, _COMPOUND):
+            for inner in (part for part in node.walk() if isinstance(part, Later) and node in self.kept):
+                self._keep(inner, deciding)
+            return set()
+        jumps = set[str]().union(*[self._keep(part, deciding) for part in node.parts])
+        if isinstance(node, Loop | Switch):
+            jumps -= {"break", "continue" * isinstance(node, Loop)}
+        if any(part in self.valued for part in node.parts):
+            self.valued.add(node)
+        if jumps or any(part in self.kept and not isinstance(part, Jump) for part in node.parts):
+            self.kept.add(node)
+            tests = (
+                node.parts[:1]
+                if isinstance(node, Loop)
+                else ()
+                if isinstance(node, Block)
+                else node.parts[::2]
+            )
+            deciding.update(*(test.names for test in tests))
+        return jumps
+
+
+def _simple(body: Node) -> Iterator[Node]:
+    """The statements and conditions that hold no others, with those of its lambdas."""
+    waiting = [body]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, _COMPOUND):
+            waiting += node.parts
+        else:
+            yield node
+            waiting += [part for part in node.walk() if isinstance(part, Later)]
+
+
+def _touched(statement: Node) -> set[str]:
+    """The names that it may write to, or make another name for."""
+    places = list(statement.targets)
+    for node in statement.walk():
+        if (isinstance(node, Call) and not library.is_harmless(node.name, node.parts[0].text)) or isinstance(
+            node, Assign | Declare | Jump | Items
+        ):
+            places += node.parts
+        elif isinstance(node, Operation) and node.operator in ("&", ">>", "?"):
+            places += node.parts[-2 if node.operator == "?" else -1 :]
+    return {name for place in places for name in path_to(place)} - {"this", "self"}
