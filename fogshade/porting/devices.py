@@ -7,6 +7,7 @@ from ..legacy import gl
 from .apis.calls import Setting
 from .sources import Source
 
+MANY = "one of many values"  # stands for the settings of more branches than can be kept apart
 Slots = dict[tuple[str, str], Setting]  # by the API's name and the slot; never changed in place
 
 

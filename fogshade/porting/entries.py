@@ -27,10 +27,10 @@ def survey(sources: list[Source], findings: Findings) -> list[Site]:
     known = Knowledge(program)
     for unit in _entries(known, units):
         _replay(known, unit, findings)
-    reached = {(site.filename, site.line) for site in findings.sites.values()}
-    missed = {call.place for calls in spelled.values() for call in calls} - reached
+    reached = Counter(Place(site.filename, site.line) for site in findings.sites.values())
+    missed = Counter(call.place for calls in spelled.values() for call in calls) - reached
     if missed:  # they may lie in branches that the input's own values rule out
-        spare = Findings() if findings.sites else findings
+        spare = Findings() if any(site.field != "enabled" or site.value for site in findings.sites.values()) else findings
         for unit in (
             one for one in units if any((one.source.filename, call.line) in missed for call in one.body.calls)
         ):
@@ -59,13 +59,19 @@ def _entries(known: Knowledge, units: list[Unit]) -> list[Unit]:
     known.foggy |= dict.fromkeys(units)
     for level in range(limits.CALLER_LEVELS + 1):
         above = []
+        known.foggy_names = {unit.name for unit in known.foggy}
         for unit in units:
             callers, is_all = program.callers(unit) if level < limits.CALLER_LEVELS else ([], False)
+            needed = known.slice(unit, frozenset(), True).needed
+            if not any(one.name in needed for one in unit.parameters):  # its callers add only the order
+                near = [one for one in callers if one.is_short and len(callers) <= limits.CALLERS]
+                callers, is_all = near, is_all and near == callers
             entries += [] if callers and is_all else [unit]
             above += [caller for caller in callers if caller not in known.foggy]
             known.foggy |= dict.fromkeys(callers)
         units = list(dict.fromkeys(above))
     known.foggy_names = {unit.name for unit in known.foggy}
+    known.slice.cache_clear()
     return sorted(entries, key=lambda unit: unit.place)
 
 

@@ -43,6 +43,7 @@ class Frame:
     slice: Slice
     depth: int = 1
     caller: "tuple[Frame, Call] | None" = None
+    helpers: int = 0  # of the calls that led here, those followed only for their values
     initial: dict[Hashable, str] = field(default_factory=dict)  # its variables that rest on initial values
 
 
@@ -50,6 +51,7 @@ class Host(Protocol):
     """What an expression needs of the code around it."""
 
     program: Program
+    is_deciding: bool
 
     def choose(self, options: Callable[[], Sequence[Option]]) -> Option:
         """One of them. The statement is run again for each of the others."""
@@ -128,7 +130,9 @@ class Evaluator:
             if isinstance(fact, int | float):
                 return fact
             is_own_text = isinstance(place.variable, Local) and not place.keys and value.text
-            return value if is_own_text or isinstance(node, Operation) else replace(value, text=node.text)
+            while place.is_view and isinstance(node, Cast | Operation):  # the float in *(DWORD *)&end
+                node = node.parts[0]
+            return value if is_own_text else replace(value, text=node.text)
         return value
 
     def escape(self, node: Node, is_by_reference: bool = False) -> Value:
@@ -148,7 +152,7 @@ class Evaluator:
                 return Pointer(
                     Local(self.frame.depth, local, node.name), (), program.resolved(node.type, unit)
                 )
-            case Name() | Member() if variable := program.named(node, unit):
+            case Name() | Member() if variable := program.named(node, unit, not (self.host.is_deciding and program.is_large)):
                 kind = variable.declaration.type if variable.declaration else Type()
                 return Pointer(variable, (), program.resolved(kind, variable.unit))
             case Member(parts=(owner,)):
@@ -203,7 +207,10 @@ class Evaluator:
             return
         place = self.place(target)
         if node.type.is_reference:
-            self.memory.change(place, self.place(given))
+            if _is_local(target):
+                self.memory.change(place, self.place(given))
+            else:
+                self.escape(given, is_by_reference=True)
             return
         value = self._shaped(None if given is NOTHING else self.passed(given), place.type, node.name)
         if "static" in node.words and _is_local(target) and "const" not in node.words:
@@ -216,8 +223,8 @@ class Evaluator:
         if kind.rank and isinstance(value, Record) and items is not None:
             inner = kind._replace(rank=kind.rank - 1)
             shaped = {key: self._shaped(item, inner, name) for key, item in items.items()}
-            is_padded = self.language != "python" and inner.rank == 0 and len(items) < 3
-            return Record(shaped, fill=0 if is_padded and scalar(kind.name) else None)
+            zeros: dict[Hashable, Value] = dict.fromkeys(range(kind.size * (kind.rank == 1)), 0)
+            return Record(zeros | shaped if scalar(kind.name) else shaped)
         if kind.is_union and items:
             return Record(
                 {"<union>": self._shaped(next(iter(items.values())), kind.fields[0].type, name)}, "struct"
@@ -236,7 +243,7 @@ class Evaluator:
             }
             return Record(fields, "struct")
         if value is None:
-            return Record() if kind.rank else Unknown(name)
+            return Record(kind="seen") if kind.rank else Unknown(name)
         if items and len(items) == 1 and scalar(kind.name):  # float a{2}
             value = next(iter(items.values()))
         return value if kind.is_pointer else converted(value, scalar(kind.name))
@@ -280,6 +287,8 @@ class Evaluator:
             key, given = (self.value(part.parts[0]), part.parts[1]) if isinstance(part, Keyed) else (at, part)
             is_spread = isinstance(part, Operation) and part.operator == "..."
             value = self.value(part.parts[0] if is_spread else given)
+            if isinstance(value, Record) and _depth(value) > 2:
+                value = Unknown(given.text)
             if isinstance(value, Pointer):
                 self.memory.blur(value, given.text.lstrip("&"))
                 value = Unknown(given.text)
@@ -332,7 +341,7 @@ class Evaluator:
         return Unknown(_spelled(node, values)) if result is None else result
 
     def _fact(self, node: Node, suffix: str = "") -> Fact:
-        has_locals = any(map(_is_local, node.walk()))
+        has_locals = any(map(_is_local, node.nodes))
         return Fact(self.frame.depth * has_locals, re.sub(r"\s", "", node.text) + suffix)
 
     def holds(self, node: Node) -> bool:
@@ -342,7 +351,15 @@ class Evaluator:
             case Operation(operator="!"):
                 return not self.holds(node.parts[0])
             case Operation(operator="&&" | "||"):
-                return (all if node.operator == "&&" else any)(map(self.holds, node.parts))
+                fact = self._fact(node)
+                if fact in facts:
+                    return bool(facts[fact])
+                outcome = (all if node.operator == "&&" else any)(map(self.holds, node.parts))
+                if self.is_open and node.text and not (node.calls or node.targets):
+                    self.memory.path.facts[fact] = outcome
+                return outcome
+            case Operation(operator="==", parts=(a, b)) if {a.text, b.text} in self.frame.slice.caches:
+                return False  # a state cache skips only calls that would change nothing
             case Operation(operator="!=" | ">=" | "<=" as sign):
                 return not self.holds(Operation("", node.parts, _OPPOSITES[sign]))
         before, self.initial = self.initial, ""
@@ -353,6 +370,7 @@ class Evaluator:
         if isinstance(node, Operation) and len(node.parts) == 2:
             node = Operation(node.operator.join(part.text for part in node.parts), node.parts, node.operator)
         subject, other = self._compared(node)
+        facts = self.memory.path.facts
         if subject in facts:
             return facts[subject] == other
         if (fact := self._fact(node)) not in facts:
@@ -369,11 +387,9 @@ class Evaluator:
         if isinstance(node, Operation) and node.operator == "==" and not (node.calls or node.targets):
             for subject, other in (node.parts, node.parts[::-1]):
                 value = self.value(other)
-                if isinstance(self.value(subject), Unknown) and not (
-                    _is_local(other) and isinstance(value, Unknown)
-                ):
-                    if isinstance(value, int | float | str | Unknown):
-                        return self._fact(subject, "=="), value
+                is_constant = isinstance(value, int | float | str) or (isinstance(value, Unknown) and not _is_local(other))
+                if is_constant and isinstance(self.value(subject), Unknown):
+                    return self._fact(subject, "=="), value
         return Fact(0, ""), 0
 
 
@@ -382,12 +398,16 @@ def _is_local(node: Node) -> bool:
 
 
 def _is_macro_test(node: Node) -> bool:
-    return node.text.startswith("defined_")
+    return node.text.startswith("has_macro_")
 
 
 def _is_stream(node: Node) -> bool:
     """Whether `node >> x` may read into x. It does not if node is declared as a number."""
     return not (isinstance(node, Name) and scalar(node.type.name))
+
+
+def _depth(value: Value) -> int:
+    return 1 + max(map(_depth, value.items.values()), default=0) if isinstance(value, Record) else 0
 
 
 def _has_mode(value: Value) -> bool:
@@ -421,7 +441,7 @@ def _spelled(node: Operation, values: list[Any]) -> str:
     """The operation with what is known of its variables put in, and bracketed so as to keep its meaning."""
     texts = []
     for part, value in zip(node.parts, values, strict=True):
-        is_put_in = isinstance(value, int | float) and any(map(_is_local, part.walk()))
+        is_put_in = isinstance(value, int | float) and any(map(_is_local, part.nodes))
         texts.append(
             value.text if isinstance(value, Unknown) else repr(value + 0) if is_put_in else part.text
         )

@@ -4,7 +4,7 @@ import re
 import time
 from collections import ChainMap
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 
 import tree_sitter
@@ -30,7 +30,7 @@ from .syntax import (
     Type,
 )
 from .text import Language
-from .values import computed, number_literal, scalar
+from .values import Untyped, computed, number_literal, scalar
 
 _SPELLINGS = {"and": "&&", "or": "||", "not": "!", "is": "==", "is not": "!="}
 _QUALIFIERS = re.compile(r"\b(?:const|static|final|readonly|volatile|struct|union|enum|class|register)\b")
@@ -83,9 +83,20 @@ def parse(skeleton: str, language: Language) -> Parsed:
         raise FogError("too much of this is not code, and parsing it takes too long.") from None
 
 
+@lru_cache(maxsize=1)
+def _is_python_2(code: str) -> bool:
+    return bool(re.search(r"(?m)^\s*print +[^\s(=]", code)) and not re.search("__future__.*division", code)
+
+
 def child(node: Parsed, *fields: str) -> Parsed | None:
     """The first of these fields that the node has."""
     return next(filter(None, map(node.child_by_field_name, fields)), None)
+
+
+def size_in(text: str) -> int:
+    """Of the array that `a[4]` declares; 0 if that is no literal."""
+    found = re.search(r"\[\s*(\d\d?)\s*\]\s*$", text)
+    return int(found[1]) if found else 0
 
 
 def folded(condition: str) -> int | float | None:
@@ -129,8 +140,9 @@ class Expressions:
         ].strip()
         if re.fullmatch(r"L?P(DWORD|FLOAT|UINT|ULONG)", name):
             return Type(name.removeprefix("L")[1:], is_pointer=True)
+        name = "sbyte" if (name, self.language) == ("byte", "java") else name
         kind = self.scope[name].type if name in self.scope else Type(name)
-        kind = Type("float", rank=1) if re.fullmatch(r"vec[34]_t", name) else kind  # Quake's arrays
+        kind = Type("float", rank=1, size=int(name[3])) if re.fullmatch(r"vec[34]_t", name) else kind  # Quake's arrays
         return kind._replace(
             is_pointer="*" in text, is_reference="&" in text, rank=kind.rank + text.count("[")
         )
@@ -160,6 +172,8 @@ class Expressions:
 
     def _number(self, node: Parsed, text: str) -> Node | None:
         value = number_literal(text, self.language == "python")
+        if isinstance(value, int) and self.language == "python" and _is_python_2(self.code):
+            value = Untyped(value)
         return None if value is None else Literal(text, value=value)
 
     def _string(self, node: Parsed, text: str) -> Node:
@@ -270,7 +284,8 @@ class Expressions:
         if last.type == "argument_list":
             return Call(text, (NOTHING, *self.all(last)), kind.name, self._line(node.start_byte))
         if "[" in text.partition("{")[0]:
-            kind = kind._replace(rank=kind.rank or 1)
+            kind = kind._replace(rank=kind.rank or 1, size=size_in(text.partition("{")[0]))
         if "initializer" in last.type and (kind.rank or self.language == "c"):
             return Cast(text, (self.read(last),), kind)
-        return Cast(text, (Items(text),), kind) if kind.rank and scalar(kind.name) else None
+        is_zeroed = kind.rank and scalar(kind.name) and self.language != "c"
+        return Cast(text, (Items(text),), kind) if is_zeroed and kind.size else None

@@ -103,7 +103,7 @@ class Findings:
             self.sites[key, field] = site if is_steady else replace(site, value=None)
         changes = {
             (call.api.name, slot): Setting(
-                one.value, one.unresolved and inert(one.unresolved), call.place, call.initial
+                one.value, one.unresolved and inert(one.unresolved), call.place, call.expression, call.initial
             )
             for slot, one in settings.items()
         }

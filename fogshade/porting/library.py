@@ -4,10 +4,12 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from ..legacy import d3d9
 from . import limits
+from .syntax import Call
 from .values import Record, Unknown, Value, array, converted, reinterpreted, scalar, single
 
 _MATHS: dict[str, Callable[..., Any]] = {
@@ -36,9 +38,14 @@ _PROJECTION = re.compile(r"D3D(?:X|Util_Set)?(?:Matrix)?(?:(Perspective|Projecti
 _HARMLESS = re.compile(
     r"(?!\w*Get)(?:q?gl(?:u|ut)?[A-Z]\w*|\w*SetRenderState)|f?printf?|println|puts|WriteLine|len|range|sizeof|assert"
 )
-BUFFER_METHODS = "put", "flip", "rewind", "clear", "position", "order", "asFloatBuffer", "limit"
+_BUFFER_METHODS = "put", "flip", "rewind", "clear", "position", "order", "asFloatBuffer", "limit"
 
 
+def is_buffer_method(call: Call) -> bool:
+    return call.name in _BUFFER_METHODS and call.parts[0].text not in ("", "this", "self")
+
+
+@lru_cache(maxsize=4096)
 def is_harmless(name: str, receiver: str) -> bool:
     is_pure = name.lower().removesuffix("f") in _MATHS or name in _COLORS or scalar(name)
     is_binding = re.fullmatch(r"(?i)gl\d*", receiver) and "Get" not in name
@@ -68,7 +75,7 @@ def result(name: str, args: list[Any], python: bool) -> "Value | None":
         return converted(args[0], kind)
     if isinstance(first, Record):
         if name in ("len", "size", "length", "Length"):
-            return len(first.items) if first.kind in ("array", "tuple") and first.fill is None else None
+            return len(first.items) if first.kind in ("array", "tuple") else None
         if name in ("array", "asarray"):
             return replace(first, kind="vector")
         return first if _SAME.fullmatch(name) and len(args) == 1 else None
@@ -100,11 +107,11 @@ def _arithmetic(name: str, args: list[Any], python: bool) -> "Value | None":
 
 
 def after_method(name: str, buffer: Record, args: list[Any]) -> Record | None:
-    """A java.nio buffer after one of BUFFER_METHODS."""
+    """A java.nio buffer after one of its methods."""
     match name, args:
         case "put", [int(at), value]:
             return buffer.put(at, converted(value, scalar("float")))
-        case "put", [Record(kind="array", fill=None) as values]:
+        case "put", [Record(kind="array") as values]:
             added = {buffer.position + at: item for at, item in enumerate(values.items.values())}
             return replace(buffer, items=buffer.items | added, position=buffer.position + len(added))
         case "put", [int() | float() | Unknown() as value]:

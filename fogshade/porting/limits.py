@@ -9,9 +9,14 @@ MAX_EXPANSION = 8 << 20  # characters that macros may produce in one file
 PARSE_SECONDS, PARSE_SECONDS_PER_BYTE = 1.0, 8e-6  # for each byte read so far: 30 times what code takes
 
 CALLER_LEVELS = 3  # above a function that sets fog
-CALL_DEPTH = 12
+CALL_DEPTH = 8
+VARIABLE_DEPTH = 4  # of globals that are set from other globals
 FILES = 12  # that are searched for one name
-STEPS = 5000  # statements replayed from one function, and one more for each 4 bytes of it
-PATHS = 48  # ways through a function that are kept apart
+CALLERS = 4  # of a function that is replayed from them, unless its fog depends on its parameters
+HELPER_LINES = 40  # of a caller, or of a function that is followed for its values
+WRITERS = 8  # functions that may set one global
+STEPS = 1500  # statements replayed from one function, and one more for each 8 bytes of it
+PATHS = 6  # ways through a function whose variables are kept apart
+DEVICES = 48  # and whose settings are
 LOOP_PASSES = 32
 ARRAY_SIZE = 1024  # elements

@@ -103,7 +103,7 @@ class Preprocessor:
             holds = not group.is_done and self._holds(condition)
         group.is_active = holds is not False and not group.is_done
         if group.is_active and (holds is None or group.marks):
-            group.condition = re.sub(r"defined\s+", "defined_", condition)
+            group.condition = re.sub(r"defined\s+", "has_macro_", condition)
             word = "#else" if holds else f"#{'el' * bool(group.marks)}if {group.condition}"
             group.marks.append(len(self._pieces) - 1)
             self._pieces[-1] = word + self._pieces[-1]

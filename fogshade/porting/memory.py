@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from . import limits
-from .apis.calls import Setting
-from .devices import Device
+from .devices import MANY, Device
 from .program import Variable
 from .values import (
     Pointer,
@@ -57,31 +56,24 @@ class Path:
                 del self.values[variable]
 
 
-def merged(paths: list[Path], on_loss: Callable[[], None]) -> list[Path]:
+def merged(paths: list[Path]) -> list[Path]:
     """Without repeats. Of too many, the variables in which they differ become unknown, then the settings."""
-    keys: list[Callable[[Path], Hashable]] = [lambda path: (path.jump, path.device.key)] * 2 + [
-        lambda path: path.jump
-    ]
-    for level, key in enumerate(keys):
-        if len(paths) <= (limits.PATHS if level else 1):
+    for level, most in enumerate((1, limits.PATHS, limits.DEVICES)):
+        if len(paths) <= most:
             break
-        groups: dict[Hashable, list[Path]] = {}
-        kept = []
+        kept: dict[Hashable, Path] = {}
         for path in paths:
-            group = groups.setdefault(key(path), [])
-            twin = next(
-                (one for one in group if level or (one.values, one.result) == (path.values, path.result)),
-                None,
-            )
-            if twin:
+            key = [path.jump, path.device.key, _known(path.result), *map(_known, path.values.values())]
+            if (twin := kept.setdefault(tuple(key[: (None, 2, 1)[level]]), path)) is not path:
                 _absorb(twin, path)
-            else:
-                group.append(path)
-                kept.append(path)
-        paths = kept
-        if level == 2:
-            on_loss()
+        paths = list(kept.values())
     return paths
+
+
+def _known(value: "Value | None") -> Hashable:
+    if isinstance(value, Record):
+        return tuple(map(_known, value.items.values()))
+    return None if isinstance(value, Unknown) else value[:2] if isinstance(value, Pointer) else value
 
 
 def _absorb(path: Path, other: Path) -> None:
@@ -92,17 +84,13 @@ def _absorb(path: Path, other: Path) -> None:
     if path.result != other.result:
         path.result = Unknown("")
     mine, theirs = path.device.slots, other.device.slots
-    slots = {
-        key: setting if mine.get(key) == theirs.get(key) else _either(setting, key[1])
-        for key, setting in (theirs | mine).items()
-    }
-    path.device = replace(path.device, slots=slots, pending=path.device.pending or other.device.pending)
-
-
-def _either(setting: Setting, slot: str) -> Setting:
-    return replace(
-        setting, value=setting.value or slot == "enabled" or setting.value, unresolved="one of many values"
-    )
+    if mine != theirs:
+        differing = {key: one for key, one in (theirs | mine).items() if mine.get(key) != theirs.get(key)}
+        lost = {key: replace(one, unresolved=MANY) for key, one in differing.items() if key[1] != "enabled"}
+        lit = {key: one for key, one in theirs.items() if key[1] == "enabled" and one.value}
+        path.device = replace(path.device, slots=mine | lost | lit)
+    elif not path.device.pending:
+        path.device = other.device
 
 
 def name_of(variable: Hashable) -> str:
@@ -125,8 +113,10 @@ class Memory:
     def load(self, place: Pointer) -> "Value | None":
         value = self._whole(place.variable)
         for key in place.keys:
-            value = value.items.get(_key(value, key), value.fill) if isinstance(value, Record) else None
+            value = value.items.get(_key(value, key)) if isinstance(value, Record) else None
         if (kind := scalar(place.type.name)) and not place.type.is_pointer and value is not None:
+            if place.is_view and type(value) is float:  # half of a double
+                return Unknown(name_of(place.variable), is_float=True)
             value = reinterpreted(value, kind.is_float) if place.is_view else value
             return value if isinstance(value, Record) else converted(value, kind)
         return value
@@ -178,11 +168,8 @@ class Memory:
         first = _key(holder, first)  # type: ignore[assignment]
         if not isinstance(first, int):
             return [held]
-        last = max(
-            [key + 1 for key in keys if isinstance(key, int)] + [first + 5] * (holder.fill is not None),
-            default=0,
-        )
-        return [holder.items.get(at, holder.fill) for at in range(first, min(last, first + 16))]
+        count = len(keys) if holder.kind != "seen" else first + 16
+        return [holder.items.get(at) for at in range(first, min(count, first + 16))] or [None]
 
 
 def _key(record: Record, key: Hashable) -> Hashable:

@@ -5,9 +5,11 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from tree_sitter import Node as Parsed
 
+from . import limits
 from .apis.calls import Place
 from .expressions import child, parse
 from .sources import Source
@@ -17,7 +19,7 @@ from .text import prepared
 
 _CONTAINER = re.compile(
     r"\w*(?:namespace_\w+|_list|_body|_body_declarations)|linkage_specification|template_declaration"
-    r"|decorated_definition|preproc_(?:if|ifdef|else|elif)|ERROR"
+    r"|global_statement|decorated_definition|preproc_(?:if|ifdef|else|elif)|ERROR"
 )
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:from|import static|using namespace|using static) ([\w.:]+)")
 
@@ -33,7 +35,7 @@ class Unit:
 
     @cached_property
     def _read(self) -> tuple[list[Declare], Node]:
-        reader = Statements(self.outline.code, self.outline.source.language, self.outline.line)
+        reader = Statements(self.outline.code, self.source.language, self.outline.line)
         if self.name:
             return reader.function(self.node)
         if self.node.type in ("enumerator_list", "enum_member_declaration_list"):
@@ -57,6 +59,10 @@ class Unit:
     def place(self) -> Place:
         return Place(self.source.filename, self.outline.line(self.node.start_byte))
 
+    @property
+    def is_short(self) -> bool:
+        return self.node.end_point.row - self.node.start_point.row <= limits.HELPER_LINES
+
     @cached_property
     def head(self) -> str:
         """What stands before a function's name: its type, and words such as static."""
@@ -66,7 +72,7 @@ class Unit:
     @cached_property
     def declarations(self) -> dict[str, Declare]:
         """What a unit outside functions declares."""
-        return {} if self.name else {one.name: one for one in self.body.walk() if isinstance(one, Declare)}
+        return {} if self.name else {one.name: one for one in self.body.nodes if isinstance(one, Declare)}
 
 
 class Outline:
@@ -79,6 +85,8 @@ class Outline:
         scope = (source.path.stem,) if source.language == "python" else ()
         self.script = Unit(self, parse(self.skeleton, source.language), scope)  # all outside functions
         self._units = list(self._within(self.script.node, self.script))
+        # A C struct is a unit that holds others.
+        self._outer = [a for a, b in pairwise(self._units) if a.node.end_byte > b.node.start_byte]
         self._starts = [unit.node.start_byte for unit in self._units]
 
     def line(self, offset: int) -> int:
@@ -94,9 +102,8 @@ class Outline:
         found: dict[Unit, None] = {}
         for match in re.finditer(pattern, self.code):
             at = bisect_right(self._starts, match.start())
-            found |= {
-                one: None for one in self._units[max(0, at - 2) : at] if one.node.end_byte > match.start()
-            }
+            near = self._units[max(0, at - 1) : at] + self._outer
+            found |= {one: None for one in near if one.node.start_byte <= match.start() < one.node.end_byte}
         return list(found)
 
     def _text(self, node: Parsed | None) -> str:

@@ -42,7 +42,7 @@ class Variable:
             return self == other
         if self.unit.source.language == "python":
             is_related = other.unit.bases - {"object"} or self.unit.bases & set(other.scope)
-            return not (self.declaration or other.declaration) and bool(is_related)
+            return self.scope == other.scope or bool(is_related and not other.declaration)
         is_tentative = (
             other.declaration and other.declaration.parts[1] is NOTHING and self.scope == other.scope
         )
@@ -52,6 +52,7 @@ class Variable:
 class Program:
     def __init__(self, sources: list[Source]) -> None:
         self.sources = [source for source in sources if source.is_read]
+        self.is_large = len(self.sources) > limits.FILES  # so that not all of it can be parsed
         self._macros: dict[Source, dict[str, Macro]] = {}
         self._by_name: dict[str, list[Source]] = {}
         for source in self.sources:
@@ -122,7 +123,7 @@ class Program:
         found = [unit for unit in found if best and nearness(unit) == best]
         return [unit for unit in found if unit.source is user.source] or found
 
-    def _variable(self, name: str, user: Unit, owner: str = "") -> Variable | None:
+    def _variable(self, name: str, user: Unit, owner: str = "", is_far: bool = True) -> Variable | None:
         """What a name that is not local refers to. With an `owner`, None unless that is a class or the like."""
 
         def declaring(sources: Iterable[Source]) -> list[Unit]:
@@ -133,7 +134,8 @@ class Program:
         if owner in SELF and user.source.language == "python":
             return Variable(name, user.scope, None, user, None)
         found = declaring([user.source])
-        if not found or "extern" in found[0].declarations[name].words or found[0].scope != user.scope:
+        is_settled = found and "extern" not in found[0].declarations[name].words and (found[0].scope == user.scope or self.is_large)
+        if is_far and not is_settled:
             hint = owner if owner not in ("", *SELF) else "".join(user.scope[-1:])
             found = declaring(self.files_with(name, user.source, hint) or [user.source])
         if not found:
@@ -144,14 +146,14 @@ class Program:
             return Variable(name, unit.scope, None, user, None)
         return Variable(name, unit.scope, unit.source, unit, unit.declarations[name])
 
-    def named(self, node: Name | Member, user: Unit) -> Variable | None:
+    def named(self, node: Name | Member, user: Unit, is_far: bool) -> Variable | None:
         """What `a`, `this.a` or `Scope.a` refers to; None for the member of any other object."""
         if isinstance(node, Name):
-            return self.variable(node.name, user)
+            return self.variable(node.name, user, "", is_far)
         owner = node.parts[0]
         if not isinstance(owner, Name | Member) or (getattr(owner, "local", 0) and owner.name not in SELF):
             return None
-        return self.variable(node.name, user, owner.name) if self._is_scope(owner.name) else None
+        return self.variable(node.name, user, owner.name, is_far) if self._is_scope(owner.name) else None
 
     def _names_scope(self, name: str) -> bool:
         defining = re.compile(rf"(?:class|struct|namespace|enum|interface)\s+{re.escape(name)}\b")
@@ -219,7 +221,7 @@ class Program:
                 or kind.name == "void"
             ):
                 break
-            variable = None if scalar(kind.name) else self.variable(kind.name, user)
+            variable = None if scalar(kind.name) else self.variable(kind.name, user, "", not self.is_large)
             if not (variable and variable.declaration and "typedef" in variable.declaration.words):
                 break
             meant = variable.declaration.type

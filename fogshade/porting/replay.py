@@ -11,7 +11,7 @@ from .apis.calls import Elements, Place
 from .devices import Entry
 from .evaluator import Evaluator, Frame
 from .findings import Findings, FogCall
-from .memory import Local, Path
+from .memory import Local, Path, merged
 from .outline import Unit
 from .program import SELF, Program, Variable
 from .runner import Runner, TooIntricate
@@ -56,7 +56,7 @@ class Knowledge:
     def value(self, variable: Variable) -> Value:
         """What is sure of a variable wherever it is read: the same value from every write in the input."""
         if variable not in self._values:
-            if self._depth == limits.CALL_DEPTH:
+            if self._depth == limits.VARIABLE_DEPTH:
                 return Unknown(variable.name)
             self._values[variable] = Unknown(variable.name)  # while it depends on itself
             self._depth += 1
@@ -78,10 +78,14 @@ class Knowledge:
                 if is_private
                 else self.program.files_with(name, home.source, "".join(variable.scope[-1:]))
             )
-            is_sure &= files is not None
-            for unit in self.program.units_with(name, files or [home.source]):
+            units = self.program.units_with(name, files or [home.source])
+            is_sure &= files is not None and len(units) <= 8 * limits.WRITERS
+            units = [one for one in units if is_sure and self.slice(one, frozenset([name]), False).valued]
+            is_sure &= sum(bool(one.name) for one in units) <= limits.WRITERS
+            for unit in units:
                 count = len(writes.written)
-                is_sure &= (has_value and unit is home) or writes.replay(unit) is not None
+                is_sure = is_sure and ((has_value and unit is home) or writes.replay(unit) is not None)
+                is_sure &= not any(isinstance(one, Unknown) for one in writes.written) or not has_value
                 # One that only a function sets holds something else until that function runs.
                 has_value |= len(writes.written) > count and unit.name in ("", "static", *variable.scope[-1:])
         is_declared = declared is not None or home.source.language == "python"
@@ -105,15 +109,11 @@ class Run:
         """The paths at its end; None if it has too many steps."""
         wanted = frozenset([self._watched.name] if self._watched else [])
         frame = Frame(unit, self._known.slice(unit, wanted, bool(self._findings)))
-        runner = Runner(self._program, self, limits.STEPS + (unit.node.end_byte - unit.node.start_byte) // 4)
+        runner = Runner(self._program, self, limits.STEPS + (unit.node.end_byte - unit.node.start_byte) // 8)
         try:
-            paths = runner.run(unit.body, frame, [Path()])
+            return runner.run(unit.body, frame, [Path()])
         except TooIntricate:
             return None
-        if runner.is_simplified and self._findings:
-            advice = "this has too many branches to keep apart, so the settings in which they differ are unresolved."
-            self._findings.note(unit.place, "simplified", advice)
-        return paths
 
     def watch(self, place: Pointer, value: Value, whole: Value) -> None:
         watched, variable = self._watched, place.variable
@@ -123,6 +123,8 @@ class Run:
             self.written.append(value if place.keys[-1] == watched.name else Unknown(watched.name))
 
     def shared(self, variable: Variable, evaluator: Evaluator) -> Value:
+        if evaluator.host.is_deciding and not variable.is_constant and (self._watched or self._program.is_large):
+            return Unknown(variable.name)
         value = self._known.value(variable)
         if not isinstance(value, Unknown) and self._program.is_exposed(variable):
             evaluator.initial = evaluator.initial or variable.name
@@ -132,8 +134,8 @@ class Run:
         receiver, frame = node.parts[0].text, evaluator.frame
         is_api = apis.entry_point(node.name, receiver) or receiver in ("GlStateManager", "RenderSystem")
         is_fog = self._findings is not None and (node.name in self._known.foggy_names or is_fog_call(node))
-        is_looked_up = is_fog or not (runner.is_deciding and len(self._program.sources) > limits.FILES)
-        is_library = is_api or re.match("q?gl[A-Z]", node.name) or node.name in library.BUFFER_METHODS
+        is_looked_up = is_fog or not (runner.is_deciding and self._program.is_large)
+        is_library = is_api or re.match("q?gl[A-Z]", node.name) or library.is_buffer_method(node)
         found = self._program.callees(node, frame.unit) if is_looked_up and not is_library else []
         meant = sites.recognised(node.name, receiver, [one.text for one in node.arguments], bool(found))
         if meant and meant[1] not in ("glBegin", "glEnd"):
@@ -141,12 +143,16 @@ class Run:
                 self._fog_call(node, meant, evaluator, self._findings, is_wrapper=not is_api)
             return Unknown(node.text)
         is_followed = len(found) == 1 and frame.depth < limits.CALL_DEPTH and not _is_running(found[0], frame)
-        if is_followed and (self.follows_fog or found[0] not in self._known.foggy):
+        if is_followed and is_fog and (found[0] in self._known.foggy or is_fog_call(node)):
+            is_followed = self.follows_fog
+        elif is_followed:
+            is_followed = found[0].is_short and (frame.helpers < 2 or not self._program.is_large)
+        if is_followed:
             return self._follow(node, found[0], evaluator, runner)
-        self.unfollowed |= {one: None for one in found if one in self._known.foggy and one is not frame.unit}
+        self.unfollowed |= {one: None for one in found if is_fog and one in self._known.foggy}
         result = None if found else self._library(node, evaluator)
         if result is None:
-            self._unknown_call(node, evaluator)
+            self._unknown_call(node, evaluator, found)
             runner.pass_over(node, evaluator.memory.path, is_sure=True)
         return Unknown(node.text) if result is None else result
 
@@ -231,6 +237,7 @@ class Run:
         inner = Frame(
             callee, self._known.slice(callee, frozenset(wanted), is_fog), frame.depth + 1, (frame, node)
         )
+        inner.helpers = frame.helpers + (not is_fog)
         is_open = (
             callee.is_member
             and not self._program.is_private(callee, callee.name)
@@ -255,7 +262,7 @@ class Run:
                     [Unknown("") if end.result is None else end.result for end in ends], node.text
                 )
                 ends = [replace(end, result=result) for end in ends]
-            return runner.merged(ends) or [replace(start, jump="exit")]
+            return merged(ends) or [replace(start, jump="exit")]
 
         memory.path = runner.choose(ways).copy()
         result, memory.path.result = memory.path.result, None
@@ -299,7 +306,7 @@ class Run:
         if not (isinstance(held, Record) or library.is_known(node.name)):
             return None
         values = [evaluator.value(one) for one in given if not isinstance(one, Keyed)]
-        if isinstance(held, Record) and held.kind == "buffer" and node.name in library.BUFFER_METHODS:
+        if isinstance(held, Record) and held.kind == "buffer" and library.is_buffer_method(node):
             changed = library.after_method(node.name, held, values)
             if changed and isinstance(owner, Pointer):
                 memory.change(owner, changed)
@@ -309,7 +316,7 @@ class Run:
             node.name, [held] * isinstance(held, Record) + values, evaluator.language == "python"
         )
 
-    def _unknown_call(self, node: Call, evaluator: Evaluator) -> None:
+    def _unknown_call(self, node: Call, evaluator: Evaluator, found: list[Unit]) -> None:
         """It may write through any pointer that it is handed, and in C++ or as a macro to any variable."""
         if library.is_harmless(node.name, node.parts[0].text):
             for one in node.arguments:
@@ -317,8 +324,10 @@ class Run:
             return
         source = evaluator.frame.unit.source
         may_refer = source.language == "c" and (source.path.suffix != ".c" or node.name.isupper())
+        may_refer &= not found or any(one.type.is_reference for unit in found for one in unit.parameters)
         for one in node.arguments:
-            evaluator.escape(one.parts[1] if isinstance(one, Keyed) else one, is_by_reference=may_refer)
+            if one.calls or one.targets or one.names & evaluator.frame.slice.deciding:
+                evaluator.escape(one.parts[1] if isinstance(one, Keyed) else one, is_by_reference=may_refer)
         self._blur_receiver(node, evaluator)
 
     def _blur_receiver(self, node: Call, evaluator: Evaluator) -> None:
@@ -330,7 +339,7 @@ class Run:
 
 
 def _is_object(node: Call) -> bool:
-    return node.name in library.BUFFER_METHODS or (library.is_known(node.name) and not node.arguments)
+    return library.is_buffer_method(node) or (library.is_known(node.name) and not node.arguments)
 
 
 def _is_running(unit: Unit, frame: Frame) -> bool:

@@ -33,7 +33,6 @@ class Purpose(Protocol):
 class Runner:
     def __init__(self, program: Program, purpose: Purpose, steps: int) -> None:
         self.program, self._purpose, self._steps = program, purpose, steps
-        self.is_simplified = False
         self.is_deciding = False  # the statement in hand bears only on which branches run
         # For the statement in hand: each choice's options and the one taken, and how many have been met.
         self._choices: list[tuple[Sequence[Any], int]] = []
@@ -54,12 +53,9 @@ class Runner:
         def ways() -> list[Path]:
             before = evaluator.memory.path
             after = self.run(node.parts[0], evaluator.frame, [before.copy()])
-            return self.merged([*(replace(path, jump="", result=None) for path in after), before.copy()])
+            return merged([*(replace(path, jump="", result=None) for path in after), before.copy()])
 
         evaluator.memory.path = self.choose(ways).copy()
-
-    def merged(self, paths: list[Path]) -> list[Path]:
-        return merged(paths, lambda: setattr(self, "is_simplified", True))
 
     def _each(
         self, frame: Frame, node: Node, path: Path, work: Callable[[Evaluator], Any]
@@ -94,7 +90,7 @@ class Runner:
             for one in self._each(frame, test, path, lambda it: (it.holds(test), it.is_open))
         ]
         yes, no = ([path for path, (holds, _) in outcomes if holds == side] for side in (True, False))
-        return self.merged(yes), self.merged(no), any(is_open for _, (_, is_open) in outcomes)
+        return merged(yes), merged(no), any(is_open for _, (_, is_open) in outcomes)
 
     def run(self, node: Node, frame: Frame, paths: list[Path]) -> list[Path]:
         """Paths that are in the middle of a jump pass by."""
@@ -119,9 +115,11 @@ class Runner:
                 live = self._jump(node, frame, live)
             case _:
                 live = self._simple(node, frame, live)
-        return self.merged(passing + [path for path in live if path.jump != "exit"])
+        return merged(passing + [path for path in live if path.jump != "exit"])
 
     def _simple(self, node: Node, frame: Frame, paths: list[Path]) -> list[Path]:
+        for path in paths if node not in frame.slice.valued else ():
+            path.forget({name for target in node.targets for name in path_to(target)})
         return [
             after for path in paths for after, _ in self._each(frame, node, path, lambda it: it.passed(node))
         ]
@@ -130,7 +128,7 @@ class Runner:
         """Code that the fog does not depend on may still draw, and may set globals."""
         if node.targets and path.values:
             path.forget({name for target in node.targets for name in path_to(target)})
-        for call in node.calls:
+        for call in node.calls if path.values or path.device.slots else ():
             self.pass_over(call, path, is_sure=call is node)
 
     def pass_over(self, call: Call, path: Path, is_sure: bool) -> None:
@@ -142,7 +140,7 @@ class Runner:
             path.device = replace(device, is_drawing=name == "glBegin" and is_sure)
         elif name == "glEnd":
             path.device = replace(device, is_drawing=False)
-        elif not library.is_harmless(call.name, receiver) and call.name not in library.BUFFER_METHODS:
+        elif not library.is_harmless(call.name, receiver) and not library.is_buffer_method(call):
             path.forget()
             if device.pending is not device.slots or device.is_drawing:
                 path.device = replace(device, pending=device.slots, is_drawing=False)
@@ -153,7 +151,7 @@ class Runner:
             yes, no, _ = self._split(test, frame, paths)
             if self._purpose.takes_every_branch:
                 yes, no = yes or [path.copy() for path in no], no or [path.copy() for path in yes]
-            done, paths = self.merged(done + self.run(body, frame, yes)), no
+            done, paths = merged(done + self.run(body, frame, yes)), no
         return done + paths
 
     def _switch(self, node: Switch, frame: Frame, paths: list[Path]) -> list[Path]:

@@ -76,9 +76,8 @@ def spelled(source: Source, code: str) -> Iterator[FogCall]:
         if source.is_read or found[3].strip():
             texts = arguments_at(code, found.end())[0]
         else:
-            texts = re.split(
-                r"\s*,\s*|\s+", re.split(r"[\n)]", code[found.end() :][:200])[0].strip(), maxsplit=1
-            )
+            rest = code[found.end() : found.end() + 200].partition("\n")[0].strip()
+            texts = re.split(r"\s*,\s*|\s+", rest.rstrip(")") if "(" not in rest else rest, maxsplit=1)
         texts = [text for text in texts if text]
         name = (
             found[2]

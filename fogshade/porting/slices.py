@@ -13,11 +13,14 @@ from .syntax import (
     Jump,
     Later,
     Loop,
+    Member,
+    Name,
     Node,
     Operation,
     Switch,
     path_to,
 )
+from .values import scalar
 
 _COMPOUND = Block, If, Switch, Loop
 
@@ -30,22 +33,24 @@ class Slice:
         self.valued: set[Node] = set()  # the statements that work those out
         self.kept: set[Node] = set()  # with those that decide whether they run, and all around them
         self._touching: dict[str, list[Node]] = {}
-        first = []
+        first: dict[Node, None] = {}
         for node in _simple(body):
             for name in _touched(node):
                 self._touching.setdefault(name, []).append(node)
             if any(map(matters, node.calls)) or (isinstance(node, Jump) and "return" in self.needed):
-                first.append(node)
+                first[node] = None
         self._grow(first, self.needed, self.valued)
-        self.kept, deciding = set(self.valued), set(self.needed)
-        for _ in range(2):  # the conditions, then what sets their variables, then its own conditions
-            self._keep(body, deciding)
-            self._grow([], deciding, self.kept)
-        self._keep(body, deciding)
+        self.kept, self.deciding = set(self.valued), set(self.needed)
+        self._keep(body, self.deciding)
+        self._grow({}, self.deciding, self.kept)
+        self._keep(body, set())
+        copies = (node.parts for node in body.nodes if isinstance(node, Assign))
+        # The two sides of `last = value`, where the fog depends on the value.
+        self.caches = [{a.text, b.text} for a, b in copies if not getattr(a, "local", 0) and b.names and (a.names | b.names) & self.needed]
         # Variables that change in ways that replaying in order does not see.
-        has_goto = any(isinstance(node, Jump) and node.text == "goto" for node in body.walk())
-        late = [body] if has_goto else [node for node in body.walk() if isinstance(node, Later)]
-        assigned = (node for part in late for node in part.walk() if isinstance(node, Assign))
+        has_goto = any(isinstance(node, Jump) and node.text == "goto" for node in body.nodes)
+        late = [body] if has_goto else [node for node in body.nodes if isinstance(node, Later)]
+        assigned = (node for part in late for node in part.nodes if isinstance(node, Assign))
         self.volatile = {name for node in assigned for name in path_to(node.parts[0])}
 
     def is_changed(self, name: str) -> bool:
@@ -54,13 +59,12 @@ class Slice:
             not isinstance(node, Declare) or node.name != name for node in self._touching.get(name, ())
         )
 
-    def _grow(self, first: list[Node], names: set[str], found: set[Node]) -> None:
-        waiting = first + [node for name in names for node in self._touching.get(name, ())]
+    def _grow(self, first: dict[Node, None], names: set[str], found: set[Node]) -> None:
+        waiting = [*first, *(node for name in names for node in self._touching.get(name, ()))]
         while waiting:
             if (node := waiting.pop()) not in found:
                 found.add(node)
-                is_plain_call = isinstance(node, Call) and library.is_harmless(node.name, node.parts[0].text)
-                used = set().union(*(part.names for part in node.parts[1:])) if is_plain_call else node.names
+                used = _used(node, is_wanted=node in first)
                 waiting += [other for name in used - names for other in self._touching.get(name, ())]
                 names |= used
 
@@ -70,7 +74,7 @@ class Slice:
             self.kept.add(node)
             return {node.text}
         if not isinstance(node, _COMPOUND):
-            for inner in (part for part in node.walk() if isinstance(part, Later) and node in self.kept):
+            for inner in (part for part in node.nodes if isinstance(part, Later) and node in self.kept):
                 self._keep(inner, deciding)
             return set()
         jumps = set[str]().union(*[self._keep(part, deciding) for part in node.parts])
@@ -91,6 +95,11 @@ class Slice:
         return jumps
 
 
+def _is_number(node: Node) -> bool:
+    kind = node.type if isinstance(node, Name) else None
+    return bool(kind and scalar(kind.name) and not (kind.rank or kind.is_pointer or kind.is_reference))
+
+
 def _simple(body: Node) -> Iterator[Node]:
     """The statements and conditions that hold no others, with those of its lambdas."""
     waiting = [body]
@@ -100,16 +109,26 @@ def _simple(body: Node) -> Iterator[Node]:
             waiting += node.parts
         else:
             yield node
-            waiting += [part for part in node.walk() if isinstance(part, Later)]
+            waiting += [part for part in node.nodes if isinstance(part, Later)]
+
+
+def _used(statement: Node, is_wanted: bool) -> set[str]:
+    """The variables that it reads. Those of a call that is only handed a needed one are not worth following."""
+    if isinstance(statement, Call) and not library.is_buffer_method(statement):
+        if not (is_wanted or statement.name == "memcpy"):
+            return set()
+        statement = Node("", statement.arguments)
+    own = (node for node in statement.nodes if isinstance(node, Member) and node.parts[0].text in ("this", "self"))
+    return {node.name for node in statement.nodes if isinstance(node, Name)} | {node.name for node in own}
 
 
 def _touched(statement: Node) -> set[str]:
     """The names that it may write to, or make another name for."""
     places = list(statement.targets)
-    for node in statement.walk():
-        if (isinstance(node, Call) and not library.is_harmless(node.name, node.parts[0].text)) or isinstance(
-            node, Assign | Declare | Jump | Items
-        ):
+    for node in statement.nodes:
+        is_copy = isinstance(node, Assign | Declare) and not _is_number(node.parts[0])
+        is_handed = isinstance(node, Call) and not library.is_harmless(node.name, node.parts[0].text)
+        if is_copy or is_handed or isinstance(node, Jump | Items):
             places += node.parts
         elif isinstance(node, Operation) and node.operator in ("&", ">>", "?"):
             places += node.parts[-2 if node.operator == "?" else -1 :]

@@ -33,7 +33,7 @@ _SUFFIXES = {*_LANGUAGES, *_UNREAD}
 _TRACE = re.compile(
     r"(?m)^[ \t]*(?:\d+ (?:@\d+ )?(?:\w+::)?\w+\(\w+ = |\w+\((?:pname|cap) = GL_|\w+::\w+\(this = )"
 )
-_MAIN = re.compile(r"(?:main|Main)\s*\([^;{}]*\{|__main__")
+_MAIN = re.compile(r"(?:int|void|API|ENTRY|PASCAL|\n)\s*(?:Win)?[mM]ain\s*\(|__main__")
 _GAPS = bytes(byte if byte < 128 and re.match(r"\w", chr(byte)) else 32 for byte in range(256))
 
 

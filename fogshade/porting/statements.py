@@ -6,7 +6,7 @@ from itertools import count
 
 from tree_sitter import Node as Parsed
 
-from .expressions import Expressions, child
+from .expressions import Expressions, child, size_in
 from .syntax import (
     NOTHING,
     TRUE,
@@ -97,6 +97,12 @@ class Statements:
         self._expressions.scope, self._is_local = outer, was_local
         return Later("", (body,))
 
+    def _inner_block(self, node: Parsed) -> Node:
+        """One outside any function, as in a fragment. Its variables are its own."""
+        self._is_local = True
+        block, self._is_local = self.statement(node), False
+        return block
+
     def _python_locals(self, body: Parsed) -> None:
         """What a function assigns to is its own, wherever that stands."""
         code = self._expressions.code[body.start_byte : body.end_byte]
@@ -157,6 +163,8 @@ class Statements:
             return self._expression(self._read(parts[0]))
         if kind == "as_pattern" or (kind == "expression_statement" and node.has_error):
             return self._read(node)
+        if kind in ("compound_statement", "block") and self._language != "python" and not self._is_local:
+            return self._inner_block(node)
         if _BLOCK.fullmatch(kind) or (node.is_error and any(_BLOCK.fullmatch(part.type) for part in parts)):
             return self._scoped(lambda: self._block(parts))
         return self._read(node)
@@ -258,6 +266,7 @@ class Statements:
         layers = declarators(declarator)
         kinds = [layer.type.partition("_")[0] for layer in layers]
         rank = kind.rank + kinds.count("array") + self._text(child(declarator, "dimensions")).count("[")
+        kind = kind._replace(size=size_in(self._text(declarator).partition("=")[0]) or kind.size)
         is_pointer, is_reference = kind.is_pointer or "pointer" in kinds, "reference" in kinds
         return self._text(layers[-1]), kind._replace(
             is_pointer=is_pointer, is_reference=is_reference, rank=rank

@@ -9,7 +9,7 @@ from typing import Any
 from ..fog import Fog
 from .apis import APIS, direct3d, irisgl
 from .apis.calls import Api, Place, Setting, Settings
-from .devices import Entry
+from .devices import MANY, Entry
 from .findings import Findings
 from .report import State
 
@@ -255,6 +255,8 @@ class _States:
         fog, note = state.fog, self._findings.note
         places = {name: Place(state.filenames[name], line) for name, line in state.lines.items()}
         place = places.get("end") or max(places.values(), default=None) or self._switches[0][1].place
+        if MANY in state.unresolved.values():
+            note(place, "simplified", "there are too many branches to keep their settings apart.")
         is_range = fog.mode == "linear" and not {"start", "end", "mode"} & set(state.unresolved)
         is_table = self._api is direct3d.API and (fog.hint, fog.distance) == ("nicest", "planar")
         if self._api is direct3d.API and fog.distance == "coord":
@@ -285,14 +287,14 @@ def _varying(found: list[Settings]) -> list[Settings]:
         (slot, one) for settings in found for slot, one in settings.items() if slot in (*_NUMBERS, "color")
     ]
     texts = {
-        (slot, one.place): one.unresolved
+        (slot, one.place, one.written): one.unresolved
         for slot, one in reversed(items)
         if one.unresolved and not _is_vague(one)
     }
-    first = {(slot, one.place): one.value for slot, one in reversed(items) if not one.unresolved}
+    first = {(slot, one.place, one.written): one.value for slot, one in reversed(items) if not one.unresolved}
 
     def varied(slot: str, one: Setting) -> Setting:
-        key = slot, one.place
+        key = slot, one.place, one.written
         return (
             Setting(first.get(key, one.value), texts[key], one.place)
             if key in texts and not _is_vague(one)

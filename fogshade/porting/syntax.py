@@ -1,6 +1,5 @@
 """The one small syntax that C, C++, Java, C# and Python are all read into."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +10,7 @@ class Type(NamedTuple):
     is_pointer: bool = False
     is_reference: bool = False
     rank: int = 0  # the dimensions of an array
+    size: int = 0  # of its last one, where that is a literal
     fields: "tuple[Declare, ...]" = ()  # of a struct, in order
     is_union: bool = False
 
@@ -22,24 +22,23 @@ class Node:
     text: str
     parts: "tuple[Node, ...]" = ()
 
-    def walk(self) -> "Iterator[Node]":
-        waiting = [self]
-        while waiting:
-            yield (node := waiting.pop())
-            waiting += reversed(node.parts)
+    @cached_property
+    def nodes(self) -> "list[Node]":
+        """Itself and all within it, in the order written."""
+        return [self, *[node for part in self.parts for node in part.nodes]]
 
     @cached_property
     def calls(self) -> "list[Call]":
-        return [node for node in self.walk() if isinstance(node, Call)]
+        return [node for node in self.nodes if isinstance(node, Call)]
 
     @cached_property
     def names(self) -> set[str]:
-        return {node.name for node in self.walk() if isinstance(node, Name | Member)}
+        return {node.name for node in self.nodes if isinstance(node, Name | Member)}
 
     @cached_property
     def targets(self) -> "list[Node]":
         """What it assigns to."""
-        return [node.parts[0] for node in self.walk() if isinstance(node, Assign | Declare)]
+        return [node.parts[0] for node in self.nodes if isinstance(node, Assign | Declare)]
 
 
 @dataclass(eq=False)

@@ -39,7 +39,6 @@ class Record:
 
     items: dict[Hashable, Value] = field(default_factory=dict)
     kind: str = "array"  # or struct, tuple, vector, mapping, buffer, or seen: the members seen to be set
-    fill: int | None = None  # of the elements that an initialiser leaves out
     position: int = 0  # of a java.nio buffer
 
     def put(self, key: Hashable, value: Value) -> "Record":
@@ -80,7 +79,7 @@ def joined(values: list[Value], text: str, is_partial: bool = False) -> Value:
     if records := [value for value in values if isinstance(value, Record)]:
         items = {}
         for key in {key: None for record in records for key in record.items}:
-            found = [record.items.get(key, record.fill) for record in records]
+            found = [record.items.get(key) for record in records]
             held = [
                 Unknown(text) if one is None else one for one in found if one is not None or not is_partial
             ]

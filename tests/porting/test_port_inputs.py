@@ -91,7 +91,7 @@ def test_text_with_no_fog_call_is_bad_input(text):
 
 
 DOUBLINGS = "".join(f"#define A{n + 1} A{n} {' ' * 2000} + A{n}\n" for n in range(40))
-CHAIN = "".join(f"float v{n + 1} = v{n};" for n in range(limits.MAX_VARIABLES + 1))
+CHAIN = "".join(f"float v{n + 1} = v{n};" for n in range(2000 + 1))
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ CHAIN = "".join(f"float v{n + 1} = v{n};" for n in range(limits.MAX_VARIABLES + 
         (CALLS + DOUBLINGS + "A40;", "macros may expand"),
         (CALLS + "x = ) f(1) ( ;\n" * 1001, "end inside a bracket"),
         ("".join(f"if (a{n}) glFogf({2914 + n % 3}, {n});" for n in range(30)), "over 256 fog states"),
-        (CHAIN + f"glFogf(2914, v{limits.MAX_VARIABLES + 1});", "2,000 variables"),
+        (CHAIN + f"glFogf(2914, v{2000 + 1});", "2,000 variables"),
         ("void f() {" + "if (a) " * 2000 + "glFogf(2914, 1); }", "nests too deeply"),
     ],
     ids=lambda value: value[:12].encode().hex(),

@@ -28,6 +28,7 @@ class Setting:
     value: Any  # as Fog spells it. If it is unresolved, its initial value or else the default
     unresolved: str | None = None
     place: Place = field(default=Place("", 0), compare=False)
+    written: str = field(default="", compare=False)  # its expression at that place
     initial: str = field(default="", compare=False)  # what code outside the input could change it through
 
 

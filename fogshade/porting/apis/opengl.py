@@ -98,7 +98,7 @@ def _parameter(name: str, pname: int, param: Any, typed: bool, note: Noter) -> S
     if is_enum:
         _refuse_misspelt(name, param)
     values = (values + [Unknown(getattr(param, "text", ""))] * 3)[: 3 if slot == "color" else 1]
-    if name[5] == "f" and typed and any(isinstance(v, int) and v in _LIKELY_BITS for v in values):
+    if name[5] == "f" and typed and any(isinstance(v, int) and int(v) in _LIKELY_BITS for v in values):
         note("read_as_bits", "these integers are read as the bits of floats, as decompilers print them.")
         values = [Single(bits_float(v)) if isinstance(v, int) else v for v in values]
     if slot == "color":
