@@ -120,8 +120,12 @@ class Evaluator:
 
     def _read(self, node: Node) -> Value:
         place = self.place(node)
-        value = self._or_unknown(self.memory.load(place), node)
-        self.initial = self.initial or self.frame.initial.get(place.variable, "")
+        value = self.memory.load(place)
+        while place.is_view and isinstance(node, Cast | Operation):  # the float in *(DWORD *)&end
+            node = node.parts[0]
+        value = self._or_unknown(value, node)
+        if not isinstance(value, Unknown):
+            self.initial = self.initial or self.frame.initial.get(place.variable, "")
         if isinstance(value, Record) and value.kind != "tuple":
             is_copied = self.language == "c" and not place.type.rank and value.kind != "array"
             return value if is_copied else place._replace(is_alias=True)
@@ -130,8 +134,6 @@ class Evaluator:
             if isinstance(fact, int | float):
                 return fact
             is_own_text = isinstance(place.variable, Local) and not place.keys and value.text
-            while place.is_view and isinstance(node, Cast | Operation):  # the float in *(DWORD *)&end
-                node = node.parts[0]
             return value if is_own_text else replace(value, text=node.text)
         return value
 
@@ -375,8 +377,7 @@ class Evaluator:
             return facts[subject] == other
         if (fact := self._fact(node)) not in facts:
             self.is_open = True
-            # A macro that the input does not define is first taken to be undefined.
-            holds = self.host.choose(lambda: (0, 1) if _is_macro_test(node) else (1, 0))
+            holds = self.host.choose(lambda: (1, 0))
             if node.calls or node.targets:
                 return bool(holds)
             self.memory.path.facts |= {fact: holds} | ({subject: other} if holds and subject.text else {})
@@ -395,10 +396,6 @@ class Evaluator:
 
 def _is_local(node: Node) -> bool:
     return isinstance(node, Name) and bool(node.local)
-
-
-def _is_macro_test(node: Node) -> bool:
-    return node.text.startswith("has_macro_")
 
 
 def _is_stream(node: Node) -> bool:

@@ -13,6 +13,7 @@ from tree_sitter import Node as Parsed
 from ..errors import FogError
 from ..spelling import LONGEST_QUOTE
 from . import limits
+from .apis.calls import operand
 from .syntax import (
     NOTHING,
     TRUE,
@@ -125,6 +126,7 @@ class Expressions:
         inner: Callable[[Parsed], Node | None],
     ) -> None:
         self.code, self.language, self._line, self._inner_function = code, language, line, inner
+        self._depth = 0
         self.scope: ChainMap[str, Name] = ChainMap()  # the local variables and types in sight
 
     def text(self, node: Parsed | None) -> str:
@@ -150,15 +152,21 @@ class Expressions:
     def read(self, node: Parsed | None) -> Node:
         if node is None:
             return NOTHING
+        if self._depth == limits.MAX_NESTING * 2:
+            return self.garbled(node)
+        self._depth += 1
         text, kind = self.text(node), _kind(node.type)
         is_garbled = node.has_error and any(part.is_error or part.is_missing for part in node.children)
-        if kind and not is_garbled and (found := getattr(self, f"_{kind}")(node, text)):
-            return found
-        if found := self._inner_function(node):
-            return found
-        names = _WRITTEN.findall(self.code, node.start_byte, node.end_byte) if node.is_error else []
-        written = (Assign(text, (self.name(a or b), Node(a or b))) for a, b in names)
-        return Node(text, (*self.all(node), *written))
+        found = getattr(self, f"_{kind}")(node, text) if kind and not is_garbled else None
+        found = found or self._inner_function(node)
+        found = found or Node(text, (*self.all(node), *([self.garbled(node)] if is_garbled or node.is_error else [])))
+        self._depth -= 1
+        return found
+
+    def garbled(self, node: Parsed) -> Node:
+        """Code that cannot be read is taken to change whatever it seems to."""
+        names = _WRITTEN.findall(self.code, node.start_byte, node.end_byte)
+        return Node(self.text(node), tuple(Assign("", (self.name(a or b), Node(a or b))) for a, b in names))
 
     def all(self, node: Parsed | None) -> tuple[Node, ...]:
         return tuple(map(self.read, node.named_children)) if node else ()
@@ -209,11 +217,11 @@ class Expressions:
 
     def _unary(self, node: Parsed, text: str) -> Node:
         first, last = node.children[0], node.children[-1]
-        sign, operand = (last.type, self.read(first)) if first.is_named else (first.type, self.read(last))
+        sign, inner = (last.type, self.read(first)) if first.is_named else (first.type, self.read(last))
         if sign not in ("++", "--"):
             sign = "..." if node.type == "list_splat" else _SPELLINGS.get(sign, sign)
-            return operand if first.is_named else Operation(text, (operand,), sign)
-        step = Assign(text, (operand, Operation(f"{operand.text} {sign[0]} 1", (operand, TRUE), sign[0])))
+            return inner if first.is_named else Operation(text, (inner,), sign)
+        step = Assign(text, (inner, Operation(f"{inner.text} {sign[0]} 1", (inner, TRUE), sign[0])))
         return Operation(text, (step, TRUE), "-" if sign == "++" else "+") if first.is_named else step
 
     def _binary(self, node: Parsed, text: str) -> Node | None:
@@ -227,7 +235,7 @@ class Expressions:
     def _assign(self, node: Parsed, text: str) -> Node | None:
         target, value = self.read(child(node, "left", "name")), self.read(child(node, "right", "value"))
         if sign := self.text(node.children[1]).rstrip(":="):
-            value = Operation(f"{target.text} {sign} ({value.text})", (target, value), sign)
+            value = Operation(f"{target.text} {sign} {operand(value.text)}", (target, value), sign)
         return None if value is NOTHING else Assign(text, (target, value))
 
     def _choice(self, node: Parsed, text: str) -> Node | None:

@@ -146,9 +146,8 @@ class Preprocessor:
         old = self.macros.get(name)
         if old and conditions and old.body != new.body and new.body:
             are_numbers = listed is None and all(_NUMERIC.fullmatch(one.body or "") for one in (old, new))
-            choice = f"(0 + ({old.condition}) ? {old.body} : {new.body})"
-            if not old.condition:
-                choice = f"(0 + ({new.condition}) ? {new.body} : {old.body})"
+            test, yes, no = (old.condition, old, new) if old.condition else (new.condition, new, old)
+            choice = f"(0 == ({test}) ? {no.body} : {yes.body})"
             new = new._replace(body=choice if are_numbers else old.body and None)
         self.macros[name] = new
 

@@ -1,6 +1,5 @@
 """The files given, as one program: what a name refers to, and where it is used."""
 
-import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -52,7 +51,7 @@ class Variable:
 class Program:
     def __init__(self, sources: list[Source]) -> None:
         self.sources = [source for source in sources if source.is_read]
-        self.is_large = len(self.sources) > limits.FILES  # so that not all of it can be parsed
+        self.is_large = sum(len(one.text) for one in self.sources) > limits.SMALL_PROGRAM
         self._macros: dict[Source, dict[str, Macro]] = {}
         self._by_name: dict[str, list[Source]] = {}
         for source in self.sources:
@@ -82,9 +81,7 @@ class Program:
             found = self._by_name.get(re.split(r"[/\\]", name)[-1].lower())
             if not found:
                 return {}
-            header = max(
-                found, key=lambda one: len(os.path.commonprefix([one.path.parts, source.path.parts]))
-            )
+            header = max(found, key=lambda one: len(set(one.path.parents) & set(source.path.parents)))
             if header not in self._macros:
                 self._macros[header] = {}  # while it includes itself
                 self._macros[header] = self._preprocessed(header, True).macros
@@ -156,11 +153,8 @@ class Program:
         return self.variable(node.name, user, owner.name, is_far) if self._is_scope(owner.name) else None
 
     def _names_scope(self, name: str) -> bool:
-        defining = re.compile(rf"(?:class|struct|namespace|enum|interface)\s+{re.escape(name)}\b")
-        found = (one for one in self.sources if one.path.stem == name or one.mentions(name))
-        return name in SELF or any(
-            one.path.name == f"{name}.py" or defining.search(one.text) for one in found
-        )
+        found = (one for one in self.sources if one.language == "python" or one.mentions(name))
+        return name in SELF or any(name in one.scopes for one in found)
 
     def is_exposed(self, variable: Variable) -> bool:
         """Whether code that is not in the input could change it."""

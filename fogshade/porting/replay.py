@@ -1,6 +1,7 @@
 """Follows calls and shared variables across the program, and replays each function where its fog begins."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from ..legacy import gl
 from . import apis, library, limits, sites
 from .apis.calls import Elements, Place
-from .devices import Entry
+from .devices import Device, Entry
 from .evaluator import Evaluator, Frame
 from .findings import Findings, FogCall
 from .memory import Local, Path, merged
@@ -103,6 +104,7 @@ class Run:
         self.entry, self.written = entry, list[Value]()
         self.takes_every_branch = False
         self.follows_fog = True
+        self._calls: Counter[Unit] = Counter()
         self.unfollowed: dict[Unit, None] = {}  # the fog functions that a call could not be followed into
 
     def replay(self, unit: Unit) -> list[Path] | None:
@@ -127,7 +129,7 @@ class Run:
             return Unknown(variable.name)
         value = self._known.value(variable)
         if not isinstance(value, Unknown) and self._program.is_exposed(variable):
-            evaluator.initial = evaluator.initial or variable.name
+            evaluator.initial = evaluator.initial or ".".join((*variable.scope[-1:] * variable.unit.is_member, variable.name))
         return value
 
     def call(self, node: Call, evaluator: Evaluator, runner: Runner) -> Value:
@@ -143,13 +145,18 @@ class Run:
                 self._fog_call(node, meant, evaluator, self._findings, is_wrapper=not is_api)
             return Unknown(node.text)
         is_followed = len(found) == 1 and frame.depth < limits.CALL_DEPTH and not _is_running(found[0], frame)
-        if is_followed and is_fog and (found[0] in self._known.foggy or is_fog_call(node)):
-            is_followed = self.follows_fog
+        if foggy := [one for one in found if is_fog and (one in self._known.foggy or is_fog_call(node))]:
+            self._calls[foggy[0]] += 1
+            is_followed &= self.follows_fog and self._calls[foggy[0]] <= limits.CALLS
         elif is_followed:
             is_followed = found[0].is_short and (frame.helpers < 2 or not self._program.is_large)
         if is_followed:
             return self._follow(node, found[0], evaluator, runner)
-        self.unfollowed |= {one: None for one in found if is_fog and one in self._known.foggy}
+        if foggy:  # what it leaves is worked out apart, like what any other function leaves
+            self.unfollowed |= dict.fromkeys(foggy)
+            path = evaluator.memory.path
+            self.entry.left += [path.device.slots] * bool(path.device.slots)
+            path.device = Device()
         result = None if found else self._library(node, evaluator)
         if result is None:
             self._unknown_call(node, evaluator, found)
@@ -247,7 +254,7 @@ class Run:
         inner.initial = {
             one: origin
             for one in bound
-            if (origin := evaluator.initial or is_open * f"{callee.name}'s {one.name}")
+            if (origin := evaluator.initial or is_open * f"{'.'.join((*callee.scope[-1:], callee.name))}'s {one.name}")
         }
         is_other_object = node.parts[0].text not in ("", *SELF)
 

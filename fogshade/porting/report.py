@@ -51,7 +51,7 @@ class State:
             is_used = not self.fog.ignores(name) or ("mode" in self.unresolved and name in self.lines)
             if name in self.unresolved or (is_used and (name in _USUAL or value != declared.default)):
                 shown = f"at run time: {self.unresolved[name]}" if name in self.unresolved else _shown(value)
-                place = "" if name in self.unresolved else "the default"
+                place = "the default" * (name not in self.unresolved and value == declared.default)
                 if name in self.lines:
                     place = f"{self.filenames[name]}:" * names_files or "line "
                     place += str(self.lines[name])

@@ -71,7 +71,7 @@ class Runner:
             self._choices, self._met, self.is_deciding = choices, 0, node not in frame.slice.valued
             memory = Memory(
                 path.copy(), lambda one: self._purpose.shared(one, evaluator), self._purpose.watch
-            )  # noqa: B023
+            )
             evaluator = Evaluator(self, frame, memory)
             outcome = work(evaluator)
             results.append((memory.path, outcome))
@@ -100,6 +100,8 @@ class Runner:
                 self._skip(node, path)
             return paths
         match node:
+            case If() | Switch() | Loop() if (changed := frame.slice.unsettled_by(node)) is not None:
+                live = self._roughly(node, changed, frame, live)
             case Later():
                 live = self._simple(node, frame, live)
             case Block():
@@ -123,6 +125,19 @@ class Runner:
         return [
             after for path in paths for after, _ in self._each(frame, node, path, lambda it: it.passed(node))
         ]
+
+    def _roughly(self, node: Node, changed: list[Node], frame: Frame, paths: list[Path]) -> list[Path]:
+        """It makes some variables unknown, and may jump out."""
+
+        def unsettle(evaluator: Evaluator) -> None:
+            self._skip(node, evaluator.memory.path)
+            for one in changed:
+                evaluator.escape(one, is_by_reference=True)
+
+        paths = [after for path in paths for after, _ in self._each(frame, node, path, unsettle)]
+        jumps = {one.text for one in node.nodes if isinstance(one, Jump)} - {"goto"}
+        jumps &= {"return"} if isinstance(node, Loop) else jumps - {"break" * isinstance(node, Switch)}
+        return paths + [replace(path.copy(), jump=jump) for jump in sorted(jumps) for path in paths]
 
     def _skip(self, node: Node, path: Path) -> None:
         """Code that the fog does not depend on may still draw, and may set globals."""

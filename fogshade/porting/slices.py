@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from . import library
+from . import library, limits
 from .syntax import (
     Assign,
     Block,
@@ -39,19 +39,28 @@ class Slice:
                 self._touching.setdefault(name, []).append(node)
             if any(map(matters, node.calls)) or (isinstance(node, Jump) and "return" in self.needed):
                 first[node] = None
+        self._first = first
         self._grow(first, self.needed, self.valued)
         self.kept, self.deciding = set(self.valued), set(self.needed)
         self._keep(body, self.deciding)
-        self._grow({}, self.deciding, self.kept)
+        self.kept.update(node for name in self.deciding for node in self._touching.get(name, ()))
         self._keep(body, set())
         copies = (node.parts for node in body.nodes if isinstance(node, Assign))
         # The two sides of `last = value`, where the fog depends on the value.
-        self.caches = [{a.text, b.text} for a, b in copies if not getattr(a, "local", 0) and b.names and (a.names | b.names) & self.needed]
+        self.caches = [{a.text, b.text} for a, b in copies if not getattr(a, "local", 0) and any(getattr(one, "local", 0) for one in b.nodes) and (a.names | b.names) & self.needed]
         # Variables that change in ways that replaying in order does not see.
         has_goto = any(isinstance(node, Jump) and node.text == "goto" for node in body.nodes)
         late = [body] if has_goto else [node for node in body.nodes if isinstance(node, Later)]
         assigned = (node for part in late for node in part.nodes if isinstance(node, Assign))
         self.volatile = {name for node in assigned for name in path_to(node.parts[0])}
+
+    def unsettled_by(self, node: Node) -> list[Node] | None:
+        """Of a long statement that sets no fog, the variables that it may change. None of any other."""
+        is_long = len(node.nodes) > limits.STATEMENT_SIZE or (isinstance(node, Loop) and node not in self.valued)
+        if not is_long or isinstance(node, Block) or not self._first.keys().isdisjoint(node.nodes):
+            return None
+        names = self.deciding & _touched(node)
+        return list({one.text: one for one in node.nodes if isinstance(one, Name | Member) and one.name in names}.values())
 
     def is_changed(self, name: str) -> bool:
         """Whether anything but its declaration may write to a variable."""

@@ -25,11 +25,12 @@ _UNREAD = {
         "#": ".rb .pl .pm .tcl .jl .nim .pyx .php .r",
         ";": ".lisp .scm .rkt .clj .asm .pb .bb",
         "!": ".f .for .f77 .f90 .f95",
-        "(*": ".ml .mod",
+        "(*": ".ml",
     }.items()
     for suffix in suffixes.split()
 }
 _SUFFIXES = {*_LANGUAGES, *_UNREAD}
+_UTF_16 = b"\xff\xfe", b"\xfe\xff"
 _TRACE = re.compile(
     r"(?m)^[ \t]*(?:\d+ (?:@\d+ )?(?:\w+::)?\w+\(\w+ = |\w+\((?:pname|cap) = GL_|\w+::\w+\(this = )"
 )
@@ -78,23 +79,38 @@ class Source:
     def has_main(self) -> bool:
         return bool({b"main", b"Main", b"WinMain", b"__main__"} & self.words and _MAIN.search(self.text))
 
+    @cached_property
+    def scopes(self) -> set[str]:
+        """The classes, namespaces and enumerations that it may define, and a Python module's own name."""
+        found = re.findall(r"(?:class|struct|namespace|enum|interface)\s+(?=(\w+))", self.text)
+        return {*found, self.path.stem * (self.language == "python")}
+
     def mentions(self, name: str) -> bool:
         return name.encode() in self.words if name.isascii() else name in self.text
 
     def is_apart_from(self, other: "Source") -> bool:
         """Whether they belong to different programs."""
-        return self is not other and self.has_main and other.has_main and self.language in ("c", "csharp")
+        is_linked = self is other or (self.language != "c" and (self.mentions(other.path.stem) or other.mentions(self.path.stem)))
+        return self.has_main and other.has_main and not is_linked
 
 
 def read(file: BinaryIO, filename: str) -> Source:
     """Code is ASCII, so whatever encoding its comments have does no harm."""
     data = file.read(limits.MAX_SOURCE_SIZE + 1)
-    encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
+    encoding = "utf-16" if data[:2] in _UTF_16 else "utf-8"
     if len(data) > limits.MAX_SOURCE_SIZE and _is_trace(data[: 1 << 16].decode(encoding, "replace")):
         data += file.read(limits.MAX_TRACE_SIZE - limits.MAX_SOURCE_SIZE)
     if len(data) in (limits.MAX_SOURCE_SIZE + 1, limits.MAX_TRACE_SIZE + 1):
         encoding = "latin-1"  # so that the text is as long as the data, and is refused
     return Source(filename, data.decode(encoding, "replace"))
+
+
+def _is_text(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        head = file.read(256)
+    return b"\0" not in head or head[:2] in _UTF_16
 
 
 def files_in(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Path]:
@@ -110,4 +126,4 @@ def files_in(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Path]:
         for parent, folders, names in os.walk(given, onerror=refuse):
             folders[:] = sorted(name for name in folders if name[0] != ".")
             found = (Path(parent, name) for name in sorted(names) if name[0] != ".")
-            yield from (one for one in found if one.suffix.lower() in _SUFFIXES and one.is_file())
+            yield from (one for one in found if one.suffix.lower() in _SUFFIXES and _is_text(one))

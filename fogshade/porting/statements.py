@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from itertools import count
+from itertools import count, pairwise
 
 from tree_sitter import Node as Parsed
 
@@ -142,6 +142,8 @@ class Statements:
         kind, parts = node.type, node.named_children
         if FUNCTION.fullmatch(kind) or (CLASS.fullmatch(kind) and self._language != "c"):
             return self._read(node) if self._is_local else NOTHING
+        if _DECLARATION.fullmatch(kind) and node.has_error and self._is_local:  # it may be no declaration
+            return Block("", (self._expressions.garbled(node), *self._declarations(node)))
         if _DECLARATION.fullmatch(kind) or CLASS.fullmatch(kind):
             return Block("", tuple(self._declarations(node)))
         if jump := _JUMP.fullmatch(kind):
@@ -149,7 +151,13 @@ class Statements:
                 return Jump("return", self._expressions.all(node))
             return Jump("exit" if jump[1] in ("throw", "raise") else "goto" if parts else jump[1])
         if kind in ("if_statement", "preproc_if"):
-            return self._if(node)
+            test, body, *others = (whole := self._if(node)).parts
+            if kind == "if_statement" or test.text.startswith("!"):
+                return whole
+            # A macro that the input does not define is first taken to be undefined.
+            return If("", (Operation("", (test,), "!"), If("", tuple(others)), TRUE, body))
+        if kind == "alias_declaration":
+            return self._declare(self._text(parts[0]), self._type(parts[-1]), NOTHING, ["typedef"])
         if re.fullmatch(r"(?:for|while|do|foreach|enhanced_for)_statement|for_range_loop", kind):
             return self._scoped(lambda: self._loop(node))
         if re.fullmatch(r"(?:switch|match)_statement|switch_expression", kind) and (
@@ -187,6 +195,11 @@ class Statements:
     def _block(self, parts: list[Parsed]) -> Node:
         cases = [part for part in parts if _CASE.fullmatch(part.type)]  # a fragment of a switch
         steps = [self.statement(part) for part in parts if not _CASE.fullmatch(part.type)]
+        for at, (head, body) in enumerate(pairwise(parts if not cases else ())):
+            # A macro from a missing header may be a loop's head, as in FOR_EACH(i) total += i;
+            is_attached = head.end_point.row == body.start_point.row or body.type == "compound_statement"
+            if is_attached and head.has_error and self._language == "c" and self._text(head).rstrip()[-1:] == ")":
+                steps[at + 1] = Loop("", (Node(self._text(head)), steps[at + 1], NOTHING))
         return Block("", (*steps, *([self._switch(Node("the subject"), cases)] if cases else [])))
 
     def _if(self, first: Parsed) -> Node:

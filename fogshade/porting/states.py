@@ -139,7 +139,7 @@ class _States:
     def _completed(self, own: Settings, part: _Part) -> Iterator[Settings]:
         """With what other functions leave in the slots that this one does not set."""
         source, mine = part.entry.source, set(own)
-        has_mode = any(slot.endswith("mode") for slot in own)
+        has_mode = any(slot.endswith("mode") and one.value != "none" for slot, one in own.items())
         others = [
             one for one in self._parts if not one.entry.source.is_apart_from(source) and one is not part
         ]
@@ -152,7 +152,7 @@ class _States:
             donors = [one for one in donors if one.entry.source is source] or donors
             donors = [one for one in donors if slot in one.always] or ([] if is_first else donors)
             values = list(dict.fromkeys(left[slot] for one in donors for left in one.left if slot in left))
-            if not values or (slot in direct3d.SURROUNDINGS and len(values) > 1):
+            if not values or (has_mode and slot.endswith("mode")) or (slot in direct3d.SURROUNDINGS and len(values) > 1):
                 continue
             if slot.endswith("mode"):
                 options.append([(slot, value) for value in values])
@@ -197,7 +197,7 @@ class _States:
         state = State(fog, self._api.name)
         for slot, setting in settings.items():
             name = slot.split()[-1]
-            if setting.place.line and (slot not in idle or slot in _NUMBERS):
+            if setting.place.line and (slot not in idle or (slot in _NUMBERS and fog.distance != "coord")):
                 state.filenames[name], state.lines[name] = setting.place
             if slot not in idle and setting.unresolved:
                 state.unresolved[name] = setting.unresolved
@@ -255,6 +255,9 @@ class _States:
         fog, note = state.fog, self._findings.note
         places = {name: Place(state.filenames[name], line) for name, line in state.lines.items()}
         place = places.get("end") or max(places.values(), default=None) or self._switches[0][1].place
+        for name, origin in state.initial.items():
+            if "." in origin:  # a class's members are there to be set from other files
+                note(places[name], "initial_value", f"{name} has the initial value of {origin}, which code outside the input may change.")
         if MANY in state.unresolved.values():
             note(place, "simplified", "there are too many branches to keep their settings apart.")
         is_range = fog.mode == "linear" and not {"start", "end", "mode"} & set(state.unresolved)

@@ -187,9 +187,11 @@ def computed(sign: str, operands: list[Any], python: bool = False) -> int | floa
             result = (_PYTHON_OPERATORS if python else _C_OPERATORS)[sign](*operands)
     except (KeyError, ArithmeticError, TypeError, ValueError):
         return None
+    if Untyped in kinds and sign == "/" and all(isinstance(one, int) for one in operands):
+        return None if operands[0] % operands[1] else Untyped(result)
     if not isinstance(result, int):
         return result if python or float in kinds else single(result)
-    if abs(result) >= 1 << 64 or (Untyped in kinds and sign == "/" and operands[0] % operands[1]):
+    if abs(result) >= 1 << 64:
         return None
     return Untyped(result) if Untyped in kinds else int(result)
 
