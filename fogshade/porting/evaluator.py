@@ -43,7 +43,6 @@ class Frame:
     slice: Slice
     depth: int = 1
     caller: "tuple[Frame, Call] | None" = None
-    helpers: int = 0  # of the calls that led here, those followed only for their values
     initial: dict[Hashable, str] = field(default_factory=dict)  # its variables that rest on initial values
 
 

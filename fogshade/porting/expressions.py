@@ -165,8 +165,9 @@ class Expressions:
 
     def garbled(self, node: Parsed) -> Node:
         """Code that cannot be read is taken to change whatever it seems to."""
-        names = _WRITTEN.findall(self.code, node.start_byte, node.end_byte)
-        return Node(self.text(node), tuple(Assign("", (self.name(a or b), Node(a or b))) for a, b in names))
+        names = [self.name(a or b) for a, b in _WRITTEN.findall(self.code, node.start_byte, node.end_byte)]
+        steps = [(Operation(one.text, (one,), "&"), Assign("", (one, Node(one.text)))) for one in names]
+        return Node(self.text(node), tuple(part for step in steps for part in step))
 
     def all(self, node: Parsed | None) -> tuple[Node, ...]:
         return tuple(map(self.read, node.named_children)) if node else ()

@@ -16,6 +16,7 @@ CALLS = 24  # of one fog function that are followed from one caller; it is then 
 FILES = 12  # that are searched for one name
 CALLERS = 4  # of a function that is replayed from them, unless its fog depends on its parameters
 HELPER_LINES = 40  # of a caller, or of a function that is followed for its values
+HELPER_STEPS = 200  # of such a function, or of one that sets a global
 WRITERS = 8  # functions that may set one global
 STEPS = 1500  # statements replayed from one function, and one more for each 8 bytes of it
 PATHS = 6  # ways through a function whose variables are kept apart

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -111,7 +112,8 @@ class Run:
         """The paths at its end; None if it has too many steps."""
         wanted = frozenset([self._watched.name] if self._watched else [])
         frame = Frame(unit, self._known.slice(unit, wanted, bool(self._findings)))
-        runner = Runner(self._program, self, limits.STEPS + (unit.node.end_byte - unit.node.start_byte) // 8)
+        steps = limits.HELPER_STEPS if self._watched and unit.name else limits.STEPS
+        runner = Runner(self._program, self, steps + (unit.node.end_byte - unit.node.start_byte) // 8)
         try:
             return runner.run(unit.body, frame, [Path()])
         except TooIntricate:
@@ -124,8 +126,14 @@ class Run:
         elif watched and watched.scope and watched.name in place.keys:  # of some object
             self.written.append(value if place.keys[-1] == watched.name else Unknown(watched.name))
 
+    def is_brief(self, frame: Frame) -> bool:
+        """Whether a large program's other files are left unread. They are for a variable's writers."""
+        return bool(self._watched and frame.unit.name)
+
     def shared(self, variable: Variable, evaluator: Evaluator) -> Value:
-        if evaluator.host.is_deciding and not variable.is_constant and (self._watched or self._program.is_large):
+        if self._watched and self._watched.may_be(variable):
+            return self._known.value(self._watched)
+        if evaluator.host.is_deciding and self._program.is_large and not variable.is_constant:
             return Unknown(variable.name)
         value = self._known.value(variable)
         if not isinstance(value, Unknown) and self._program.is_exposed(variable):
@@ -149,9 +157,12 @@ class Run:
             self._calls[foggy[0]] += 1
             is_followed &= self.follows_fog and self._calls[foggy[0]] <= limits.CALLS
         elif is_followed:
-            is_followed = found[0].is_short and (frame.helpers < 2 or not self._program.is_large)
-        if is_followed:
+            is_followed = found[0].is_short and (frame.depth > 1 or runner.steps > limits.STEPS // 2)
+        if is_followed and foggy:
             return self._follow(node, found[0], evaluator, runner)
+        if is_followed:
+            with suppress(TooIntricate):
+                return self._follow(node, found[0], evaluator, runner)
         if foggy:  # what it leaves is worked out apart, like what any other function leaves
             self.unfollowed |= dict.fromkeys(foggy)
             path = evaluator.memory.path
@@ -244,7 +255,6 @@ class Run:
         inner = Frame(
             callee, self._known.slice(callee, frozenset(wanted), is_fog), frame.depth + 1, (frame, node)
         )
-        inner.helpers = frame.helpers + (not is_fog)
         is_open = (
             callee.is_member
             and not self._program.is_private(callee, callee.name)
@@ -263,7 +273,8 @@ class Run:
             if is_other_object:
                 start.forget()
             start.values |= bound
-            ends = [_returned(path, inner, node.text) for path in runner.run(callee.body, inner, [start])]
+            after = (runner.run if is_fog else runner.run_briefly)(callee.body, inner, [start])
+            ends = [_returned(path, inner, node.text) for path in after]
             if not is_fog and len(ends) > 1:  # one answer, so that a helper's branches make no states
                 result = joined(
                     [Unknown("") if end.result is None else end.result for end in ends], node.text

@@ -25,6 +25,8 @@ class Purpose(Protocol):
 
     def call(self, node: Call, evaluator: Evaluator, runner: "Runner") -> Value: ...
 
+    def is_brief(self, frame: Frame) -> bool: ...
+
     def shared(self, variable: Variable, evaluator: Evaluator) -> Value: ...
 
     def watch(self, place: Pointer, value: Value, whole: Value) -> None: ...
@@ -32,7 +34,7 @@ class Purpose(Protocol):
 
 class Runner:
     def __init__(self, program: Program, purpose: Purpose, steps: int) -> None:
-        self.program, self._purpose, self._steps = program, purpose, steps
+        self.program, self._purpose, self.steps = program, purpose, steps
         self.is_deciding = False  # the statement in hand bears only on which branches run
         # For the statement in hand: each choice's options and the one taken, and how many have been met.
         self._choices: list[tuple[Sequence[Any], int]] = []
@@ -65,10 +67,10 @@ class Runner:
         choices: list[tuple[Sequence[Any], int]] = []
         outer = self._choices, self._met, self.is_deciding
         while True:
-            self._steps -= 1
-            if self._steps < 0:
+            self.steps -= 1
+            if self.steps < 0:
                 raise TooIntricate
-            self._choices, self._met, self.is_deciding = choices, 0, node not in frame.slice.valued
+            self._choices, self._met, self.is_deciding = choices, 0, node not in frame.slice.valued or self._purpose.is_brief(frame)
             memory = Memory(
                 path.copy(), lambda one: self._purpose.shared(one, evaluator), self._purpose.watch
             )
@@ -91,6 +93,14 @@ class Runner:
         ]
         yes, no = ([path for path, (holds, _) in outcomes if holds == side] for side in (True, False))
         return merged(yes), merged(no), any(is_open for _, (_, is_open) in outcomes)
+
+    def run_briefly(self, node: Node, frame: Frame, paths: list[Path]) -> list[Path]:
+        """With few steps, which leaves this runner able to go on if they are too few."""
+        brief = Runner(self.program, self._purpose, allowed := min(self.steps, limits.HELPER_STEPS))
+        try:
+            return brief.run(node, frame, paths)
+        finally:
+            self.steps -= allowed - max(0, brief.steps)
 
     def run(self, node: Node, frame: Frame, paths: list[Path]) -> list[Path]:
         """Paths that are in the middle of a jump pass by."""
