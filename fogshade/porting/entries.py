@@ -30,7 +30,11 @@ def survey(sources: list[Source], findings: Findings) -> list[Site]:
     reached = Counter(Place(site.filename, site.line) for site in findings.sites.values())
     missed = Counter(call.place for calls in spelled.values() for call in calls) - reached
     if missed:  # they may lie in branches that the input's own values rule out
-        spare = Findings() if any(site.field != "enabled" or site.value for site in findings.sites.values()) else findings
+        spare = (
+            Findings()
+            if any(site.field != "enabled" or site.value for site in findings.sites.values())
+            else findings
+        )
         for unit in (
             one for one in units if any((one.source.filename, call.line) in missed for call in one.body.calls)
         ):
@@ -63,7 +67,9 @@ def _entries(known: Knowledge, units: list[Unit]) -> list[Unit]:
         for unit in units:
             callers, is_all = program.callers(unit) if level < limits.CALLER_LEVELS else ([], False)
             needed = known.slice(unit, frozenset(), True).needed
-            if not any(one.name in needed for one in unit.parameters):  # its callers add only the order
+            if any(one.name in needed for one in unit.parameters):
+                known.passing_on.add(unit.name)
+            else:  # its callers add only the order
                 near = [one for one in callers if one.is_short and len(callers) <= limits.CALLERS]
                 callers, is_all = near, is_all and near == callers
             entries += [] if callers and is_all else [unit]
@@ -80,16 +86,23 @@ def _replay(known: Knowledge, unit: Unit, findings: Findings, every_branch: bool
     if (unit, every_branch) in known.replayed:
         return
     known.replayed.add((unit, every_branch))
-    for follows_fog in (True, False):
+    sets_fog = any(map(is_fog_call, unit.body.calls))
+    for follows_fog, steps in (
+        (True, limits.STEPS // (1 if sets_fog else 3)),
+        (False, 4 * limits.STEPS * sets_fog),
+    ):
         run = Run(known, Entry(unit.source, unit.name in ("", "main", "Main", "WinMain")), findings)
         run.takes_every_branch, run.follows_fog = every_branch, follows_fog
-        if (paths := run.replay(unit)) is not None:
+        if (paths := run.replay(unit, steps)) is not None:
             run.entry.left += [path.device.slots for path in paths]
             findings.entries.append(run.entry)
             break
-    else:
-        findings.sites = {key: site for key, site in findings.sites.items() if key[0] not in unit.body.calls}  # type: ignore[index]
-        findings.note(unit.place, "simplified", "this has too many steps to follow.")
+    else:  # its calls are left to be found by their spelling
+        findings.sites = {key: site for key, site in findings.sites.items() if key[0] not in unit.body.calls}
+        called = {call.name for call in unit.body.calls}
+        run.unfollowed |= {one: None for one in known.foggy if one.name in called}
+        if sets_fog:
+            findings.note(unit.place, "simplified", "this has too many steps to follow.")
     for callee in run.unfollowed:
         _replay(known, callee, findings, every_branch)
 

@@ -153,7 +153,9 @@ class Evaluator:
                 return Pointer(
                     Local(self.frame.depth, local, node.name), (), program.resolved(node.type, unit)
                 )
-            case Name() | Member() if variable := program.named(node, unit, not (self.host.is_deciding and program.is_large)):
+            case Name() | Member() if variable := program.named(
+                node, unit, not (self.host.is_deciding and program.is_large)
+            ):
                 kind = variable.declaration.type if variable.declaration else Type()
                 return Pointer(variable, (), program.resolved(kind, variable.unit))
             case Member(parts=(owner,)):
@@ -387,7 +389,9 @@ class Evaluator:
         if isinstance(node, Operation) and node.operator == "==" and not (node.calls or node.targets):
             for subject, other in (node.parts, node.parts[::-1]):
                 value = self.value(other)
-                is_constant = isinstance(value, int | float | str) or (isinstance(value, Unknown) and not _is_local(other))
+                is_constant = isinstance(value, int | float | str) or (
+                    isinstance(value, Unknown) and not _is_local(other)
+                )
                 if is_constant and isinstance(self.value(subject), Unknown):
                     return self._fact(subject, "=="), value
         return Fact(0, ""), 0

@@ -144,7 +144,9 @@ class Expressions:
             return Type(name.removeprefix("L")[1:], is_pointer=True)
         name = "sbyte" if (name, self.language) == ("byte", "java") else name
         kind = self.scope[name].type if name in self.scope else Type(name)
-        kind = Type("float", rank=1, size=int(name[3])) if re.fullmatch(r"vec[34]_t", name) else kind  # Quake's arrays
+        kind = (
+            Type("float", rank=1, size=int(name[3])) if re.fullmatch(r"vec[34]_t", name) else kind
+        )  # Quake's arrays
         return kind._replace(
             is_pointer="*" in text, is_reference="&" in text, rank=kind.rank + text.count("[")
         )
@@ -159,7 +161,9 @@ class Expressions:
         is_garbled = node.has_error and any(part.is_error or part.is_missing for part in node.children)
         found = getattr(self, f"_{kind}")(node, text) if kind and not is_garbled else None
         found = found or self._inner_function(node)
-        found = found or Node(text, (*self.all(node), *([self.garbled(node)] if is_garbled or node.is_error else [])))
+        found = found or Node(
+            text, (*self.all(node), *([self.garbled(node)] if is_garbled or node.is_error else []))
+        )
         self._depth -= 1
         return found
 

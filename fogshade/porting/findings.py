@@ -61,7 +61,7 @@ class FogCall(NamedTuple):
 class Findings:
     def __init__(self) -> None:
         self.entries: list[Entry] = []
-        self.sites: dict[Hashable, Site] = {}
+        self.sites: dict[tuple[Hashable, str], Site] = {}
         self.rejected: set[str] = set()  # the fields of the calls that the API rejects
         self._notes: dict[tuple[Place, str, str], Note] = {}
         self._counts: Counter[str] = Counter()

@@ -48,6 +48,20 @@ class Path:
     def copy(self) -> "Path":
         return Path(dict(self.values), dict(self.facts), self.device, self.jump, self.result)
 
+    @property
+    def key(self) -> tuple[Hashable, ...]:
+        """Equal for paths that differ only in what is not known."""
+        known = ((one, held) for one, value in self.values.items() if (held := _known(value)) is not None)
+        return self.jump, self.device.key, _known(self.result), frozenset(known)
+
+    def widen(self, before: "list[Path]") -> None:
+        """After one of an unknown number of passes through a loop, what the pass changed is unknown."""
+        for variable, value in self.values.items():
+            earlier = [path.values[variable] for path in before if variable in path.values]
+            if earlier and value not in earlier:
+                self.values[variable] = blurred(earlier[0], name_of(variable))
+        self.facts = {fact: held for fact, held in self.facts.items() if fact in before[0].facts}
+
     def forget(self, names: set[str] | None = None) -> None:
         """After code that is not followed has set these globals and members, or any."""
         for variable, value in list(self.values.items()):
@@ -63,8 +77,7 @@ def merged(paths: list[Path]) -> list[Path]:
             break
         kept: dict[Hashable, Path] = {}
         for path in paths:
-            key = [path.jump, path.device.key, _known(path.result), *map(_known, path.values.values())]
-            if (twin := kept.setdefault(tuple(key[: (None, 2, 1)[level]]), path)) is not path:
+            if (twin := kept.setdefault(path.key[: (None, 2, 1)[level]], path)) is not path:
                 _absorb(twin, path)
         paths = list(kept.values())
     return paths
@@ -72,7 +85,10 @@ def merged(paths: list[Path]) -> list[Path]:
 
 def _known(value: "Value | None") -> Hashable:
     if isinstance(value, Record):
-        return tuple(map(_known, value.items.values()))
+        return (
+            tuple((key, held) for key, one in value.items.items() if (held := _known(one)) is not None)
+            or None
+        )
     return None if isinstance(value, Unknown) else value[:2] if isinstance(value, Pointer) else value
 
 

@@ -131,7 +131,11 @@ class Program:
         if owner in SELF and user.source.language == "python":
             return Variable(name, user.scope, None, user, None)
         found = declaring([user.source])
-        is_settled = found and "extern" not in found[0].declarations[name].words and (found[0].scope == user.scope or self.is_large)
+        is_settled = (
+            found
+            and "extern" not in found[0].declarations[name].words
+            and (found[0].scope == user.scope or self.is_large)
+        )
         if is_far and not is_settled:
             hint = owner if owner not in ("", *SELF) else "".join(user.scope[-1:])
             found = declaring(self.files_with(name, user.source, hint) or [user.source])

@@ -45,14 +45,18 @@ class Knowledge:
         self.program = program
         self.foggy: dict[Unit, None] = {}  # the functions that set fog, and those that call them
         self.foggy_names: set[str] = set()
+        self.passing_on: set[str] = set()  # those of them whose fog depends on their parameters
         self.slice = cache(self._slice)
         self._values: dict[Variable, Value] = {}
         self._depth = 0
         self.replayed: set[tuple[Unit, bool]] = set()
 
     def _slice(self, unit: Unit, wanted: frozenset[str], for_fog: bool) -> Slice:
+        def takes(call: Call) -> bool:
+            return call.name in self.passing_on or is_fog_call(call)
+
         return Slice(
-            unit.body, wanted, lambda call: for_fog and (call.name in self.foggy_names or is_fog_call(call))
+            unit.body, wanted, lambda call: for_fog and (call.name in self.foggy_names or takes(call)), takes
         )
 
     def value(self, variable: Variable) -> Value:
@@ -108,11 +112,10 @@ class Run:
         self._calls: Counter[Unit] = Counter()
         self.unfollowed: dict[Unit, None] = {}  # the fog functions that a call could not be followed into
 
-    def replay(self, unit: Unit) -> list[Path] | None:
+    def replay(self, unit: Unit, steps: int = limits.HELPER_STEPS) -> list[Path] | None:
         """The paths at its end; None if it has too many steps."""
         wanted = frozenset([self._watched.name] if self._watched else [])
         frame = Frame(unit, self._known.slice(unit, wanted, bool(self._findings)))
-        steps = limits.HELPER_STEPS if self._watched and unit.name else limits.STEPS
         runner = Runner(self._program, self, steps + (unit.node.end_byte - unit.node.start_byte) // 8)
         try:
             return runner.run(unit.body, frame, [Path()])
@@ -137,7 +140,9 @@ class Run:
             return Unknown(variable.name)
         value = self._known.value(variable)
         if not isinstance(value, Unknown) and self._program.is_exposed(variable):
-            evaluator.initial = evaluator.initial or ".".join((*variable.scope[-1:] * variable.unit.is_member, variable.name))
+            evaluator.initial = evaluator.initial or ".".join(
+                (*variable.scope[-1:] * variable.unit.is_member, variable.name)
+            )
         return value
 
     def call(self, node: Call, evaluator: Evaluator, runner: Runner) -> Value:
@@ -157,7 +162,7 @@ class Run:
             self._calls[foggy[0]] += 1
             is_followed &= self.follows_fog and self._calls[foggy[0]] <= limits.CALLS
         elif is_followed:
-            is_followed = found[0].is_short and (frame.depth > 1 or runner.steps > limits.STEPS // 2)
+            is_followed = found[0].is_short and (frame.depth > 1 or runner.steps > limits.HELPER_STEPS // 2)
         if is_followed and foggy:
             return self._follow(node, found[0], evaluator, runner)
         if is_followed:
@@ -264,7 +269,10 @@ class Run:
         inner.initial = {
             one: origin
             for one in bound
-            if (origin := evaluator.initial or is_open * f"{'.'.join((*callee.scope[-1:], callee.name))}'s {one.name}")
+            if (
+                origin := evaluator.initial
+                or is_open * f"{'.'.join((*callee.scope[-1:], callee.name))}'s {one.name}"
+            )
         }
         is_other_object = node.parts[0].text not in ("", *SELF)
 

@@ -1,16 +1,16 @@
 """Replays the kept statements of a function on every path through it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 
 from . import apis, library, limits
 from .devices import Entry
 from .evaluator import Evaluator, Frame, Option
-from .memory import Memory, Path, merged, name_of
+from .memory import Memory, Path, merged
 from .program import Program, Variable
 from .syntax import Block, Call, If, Jump, Later, Loop, Node, Switch, path_to
-from .values import Pointer, Value, blurred
+from .values import Pointer, Value
 
 
 class TooIntricate(Exception):
@@ -70,7 +70,11 @@ class Runner:
             self.steps -= 1
             if self.steps < 0:
                 raise TooIntricate
-            self._choices, self._met, self.is_deciding = choices, 0, node not in frame.slice.valued or self._purpose.is_brief(frame)
+            self._choices, self._met, self.is_deciding = (
+                choices,
+                0,
+                node not in frame.slice.valued or self._purpose.is_brief(frame),
+            )
             memory = Memory(
                 path.copy(), lambda one: self._purpose.shared(one, evaluator), self._purpose.watch
             )
@@ -122,7 +126,7 @@ class Runner:
             case Switch():
                 live = self._switch(node, frame, live)
             case Loop():
-                live = [after for path in live for after in self._loop(node, frame, path)]
+                live = self._loop(node, frame, live)
             case Jump():
                 live = self._jump(node, frame, live)
             case _:
@@ -195,33 +199,27 @@ class Runner:
             done += [path for path in after if path.jump or not node.falls_through]
         return _landed(done + falling, "break") + paths
 
-    def _loop(self, node: Loop, frame: Frame, path: Path) -> list[Path]:
+    def _loop(self, node: Loop, frame: Frame, paths: list[Path]) -> list[Path]:
         """It is counted out while that is possible and of use. After that, what it changes is unknown."""
         test, body, step = node.parts
-        is_counted = any(frame.slice.needed.intersection(path_to(target)) for target in node.targets)
+        is_counted = not frame.slice.needed.isdisjoint(test.names)
         done: list[Path] = []
-        paths, rough_passes = [path], 0
+        seen: set[Hashable] = set()
+        rough_passes = 0
         for count in range(limits.LOOP_PASSES + 3):
+            before = [path.copy() for path in paths]
+            seen.update(path.key for path in paths)
             paths, ended, is_open = self._split(test, frame, paths)
-            done += ended
-            before = [one.copy() for one in paths]
             after = self.run(step, frame, _landed(self.run(body, frame, paths), "continue"))
-            done += [one for one in after if one.jump]
-            paths = [one for one in after if not one.jump]
+            done += ended + [path for path in after if path.jump]
+            paths = [path for path in after if not path.jump]
             if is_open or rough_passes or not is_counted or count >= limits.LOOP_PASSES:
                 rough_passes += 1
-                for one in paths:
-                    for variable, value in one.values.items():
-                        if any(old.values.get(variable, value) != value for old in before):
-                            one.values[variable] = blurred(before[0].values.get(variable), name_of(variable))
-                    one.facts = {fact: held for fact, held in one.facts.items() if fact in path.facts}
-                is_steady = all(
-                    any((one.values, one.device.key) == (old.values, old.device.key) for old in before)
-                    for one in paths
-                )
-                if is_steady or rough_passes == 3:
+                for path in paths:
+                    path.widen(before)
+                if rough_passes == 3 or all(path.key in seen for path in paths):
                     break
-            if not paths:
+            elif not paths:
                 break
         return _landed(done + paths, "break")
 

@@ -26,9 +26,18 @@ _COMPOUND = Block, If, Switch, Loop
 
 
 class Slice:
-    """`wanted` names what is asked for besides the calls that `matters` picks; "return" is the result."""
+    """`wanted` names what is asked for besides the calls that `matters` picks; "return" is the result.
 
-    def __init__(self, body: Node, wanted: Iterable[str], matters: Callable[[Call], bool]) -> None:
+    `takes` picks those of the calls whose arguments reach the fog.
+    """
+
+    def __init__(
+        self,
+        body: Node,
+        wanted: Iterable[str],
+        matters: Callable[[Call], bool],
+        takes: Callable[[Call], bool],
+    ) -> None:
         self.needed = set(wanted)  # names whose values may reach the fog
         self.valued: set[Node] = set()  # the statements that work those out
         self.kept: set[Node] = set()  # with those that decide whether they run, and all around them
@@ -39,7 +48,7 @@ class Slice:
                 self._touching.setdefault(name, []).append(node)
             if any(map(matters, node.calls)) or (isinstance(node, Jump) and "return" in self.needed):
                 first[node] = None
-        self._first = first
+        self._first, self._takes = first, takes
         self._grow(first, self.needed, self.valued)
         self.kept, self.deciding = set(self.valued), set(self.needed)
         self._keep(body, self.deciding)
@@ -47,7 +56,13 @@ class Slice:
         self._keep(body, set())
         copies = (node.parts for node in body.nodes if isinstance(node, Assign))
         # The two sides of `last = value`, where the fog depends on the value.
-        self.caches = [{a.text, b.text} for a, b in copies if not getattr(a, "local", 0) and any(getattr(one, "local", 0) for one in b.nodes) and (a.names | b.names) & self.needed]
+        self.caches = [
+            {a.text, b.text}
+            for a, b in copies
+            if not getattr(a, "local", 0)
+            and any(getattr(one, "local", 0) for one in b.nodes)
+            and (a.names | b.names) & self.needed
+        ]
         # Variables that change in ways that replaying in order does not see.
         has_goto = any(isinstance(node, Jump) and node.text == "goto" for node in body.nodes)
         late = [body] if has_goto else [node for node in body.nodes if isinstance(node, Later)]
@@ -56,11 +71,17 @@ class Slice:
 
     def unsettled_by(self, node: Node) -> list[Node] | None:
         """Of a long statement that sets no fog, the variables that it may change. None of any other."""
-        is_long = len(node.nodes) > limits.STATEMENT_SIZE or (isinstance(node, Loop) and node not in self.valued)
+        is_long = len(node.nodes) > limits.STATEMENT_SIZE or (
+            isinstance(node, Loop) and node not in self.valued
+        )
         if not is_long or isinstance(node, Block) or not self._first.keys().isdisjoint(node.nodes):
             return None
         names = self.deciding & _touched(node)
-        return list({one.text: one for one in node.nodes if isinstance(one, Name | Member) and one.name in names}.values())
+        return list(
+            {
+                one.text: one for one in node.nodes if isinstance(one, Name | Member) and one.name in names
+            }.values()
+        )
 
     def is_changed(self, name: str) -> bool:
         """Whether anything but its declaration may write to a variable."""
@@ -73,7 +94,7 @@ class Slice:
         while waiting:
             if (node := waiting.pop()) not in found:
                 found.add(node)
-                used = _used(node, is_wanted=node in first)
+                used = _used(node, is_wanted=node in first and any(map(self._takes, node.calls)))
                 waiting += [other for name in used - names for other in self._touching.get(name, ())]
                 names |= used
 
@@ -127,7 +148,11 @@ def _used(statement: Node, is_wanted: bool) -> set[str]:
         if not (is_wanted or statement.name == "memcpy"):
             return set()
         statement = Node("", statement.arguments)
-    own = (node for node in statement.nodes if isinstance(node, Member) and node.parts[0].text in ("this", "self"))
+    own = (
+        node
+        for node in statement.nodes
+        if isinstance(node, Member) and node.parts[0].text in ("this", "self")
+    )
     return {node.name for node in statement.nodes if isinstance(node, Name)} | {node.name for node in own}
 
 

@@ -90,7 +90,9 @@ class Source:
 
     def is_apart_from(self, other: "Source") -> bool:
         """Whether they belong to different programs."""
-        is_linked = self is other or (self.language != "c" and (self.mentions(other.path.stem) or other.mentions(self.path.stem)))
+        is_linked = self is other or (
+            self.language != "c" and (self.mentions(other.path.stem) or other.mentions(self.path.stem))
+        )
         return self.has_main and other.has_main and not is_linked
 
 

@@ -168,7 +168,9 @@ class Statements:
         if kind in ("catch_clause", "except_clause"):
             return If("", (Node(f"an exception at {node.start_byte}"), self._block(parts)))
         if kind == "expression_statement" and len(parts) == 1:
-            return self._expression(self._read(parts[0]))
+            garbled = [self._expressions.garbled(parts[0])] if parts[0].has_error else []
+            step = self._expression(self._read(parts[0]))
+            return Block("", (step, *garbled)) if garbled else step
         if kind == "as_pattern" or (kind == "expression_statement" and node.has_error):
             return self._read(node)
         if kind in ("compound_statement", "block") and self._language != "python" and not self._is_local:
@@ -198,7 +200,12 @@ class Statements:
         for at, (head, body) in enumerate(pairwise(parts if not cases else ())):
             # A macro from a missing header may be a loop's head, as in FOR_EACH(i) total += i;
             is_attached = head.end_point.row == body.start_point.row or body.type == "compound_statement"
-            if is_attached and head.has_error and self._language == "c" and self._text(head).rstrip()[-1:] == ")":
+            if (
+                is_attached
+                and head.has_error
+                and self._language == "c"
+                and self._text(head).rstrip()[-1:] == ")"
+            ):
                 steps[at + 1] = Loop("", (Node(self._text(head)), steps[at + 1], NOTHING))
         return Block("", (*steps, *([self._switch(Node("the subject"), cases)] if cases else [])))
 

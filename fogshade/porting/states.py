@@ -152,7 +152,11 @@ class _States:
             donors = [one for one in donors if one.entry.source is source] or donors
             donors = [one for one in donors if slot in one.always] or ([] if is_first else donors)
             values = list(dict.fromkeys(left[slot] for one in donors for left in one.left if slot in left))
-            if not values or (has_mode and slot.endswith("mode")) or (slot in direct3d.SURROUNDINGS and len(values) > 1):
+            if (
+                not values
+                or (has_mode and slot.endswith("mode"))
+                or (slot in direct3d.SURROUNDINGS and len(values) > 1)
+            ):
                 continue
             if slot.endswith("mode"):
                 options.append([(slot, value) for value in values])
@@ -257,7 +261,11 @@ class _States:
         place = places.get("end") or max(places.values(), default=None) or self._switches[0][1].place
         for name, origin in state.initial.items():
             if "." in origin:  # a class's members are there to be set from other files
-                note(places[name], "initial_value", f"{name} has the initial value of {origin}, which code outside the input may change.")
+                note(
+                    places[name],
+                    "initial_value",
+                    f"{name} has the initial value of {origin}, which code outside the input may change.",
+                )
         if MANY in state.unresolved.values():
             note(place, "simplified", "there are too many branches to keep their settings apart.")
         is_range = fog.mode == "linear" and not {"start", "end", "mode"} & set(state.unresolved)
