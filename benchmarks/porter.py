@@ -1,9 +1,12 @@
 """How long the porter takes on long generated files, and how that grows with their length."""
 
+import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import fogshade
+from fogshade.porting import port_paths
 
 LINES = 50_000
 
@@ -61,8 +64,24 @@ def _timed(text: str, filename: str) -> str:
     return f"{time.process_time() - start:.2f} s{outcome}"
 
 
+def _tree_time(lines: int) -> float:
+    """Files of 1,000 lines. Every tenth sets fog, from a global and a macro that others define."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "air.h").write_text("#define SCALE 0.5f\n")
+        for at in range(lines // 1000):
+            fog = f"void pass{at}() {{ float d = thick{at + 1} * SCALE;\n{_FOG}}}\n" * (at % 10 == 0)
+            helpers = _lines(_HELPER.replace("step", f"step{at}_"), 1000)
+            Path(folder, f"{at}.c").write_text(f'#include "air.h"\nfloat thick{at} = {at};\n{helpers}{fog}')
+        start = time.process_time()
+        port_paths(folder)
+        return time.process_time() - start
+
+
 def run() -> None:
     print(f"\n| Input to `fogshade.port` | {LINES // 10:,} lines | {LINES:,} lines |\n|---|---|---|")
     for name, (filename, text) in CASES.items():
         fogshade.port(text(100), filename)  # loads the grammar
         print(f"| {name} | {_timed(text(LINES // 10), filename)} | {_timed(text(LINES), filename)} |")
+    print(
+        f"| a tree of 6 times the lines | {_tree_time(6 * LINES // 10):.2f} s | {_tree_time(6 * LINES):.2f} s |"
+    )

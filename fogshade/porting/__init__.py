@@ -46,7 +46,7 @@ def port_paths(*paths: str | os.PathLike[str]) -> Ported:
                 sources.setdefault(path.resolve(), read(file, os.fspath(path)))
     except OSError as error:
         raise FogError(f"cannot read {inert(str(error.filename or path))}: {error.strerror}.") from None
-    return _ported(list(sources.values()), ", ".join(map(os.fspath, paths)))
+    return _ported(list(sources.values()), ", ".join(os.fspath(path) for path in paths))
 
 
 port_file = port_paths

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from . import limits, sites
+from . import apis, limits, sites
 from .apis.calls import Place, Setting
 from .devices import Device, Entry, Slots
 from .findings import Findings, FogCall
@@ -54,7 +54,7 @@ def _setting_fog(program: Program, source: Source, has_calls: bool) -> list[Unit
         for unit in units
         if any(map(is_fog_call, unit.body.calls))
     )
-    return list(dict.fromkeys(found))
+    return [unit for unit in dict.fromkeys(found) if not apis.is_known(unit.name)]
 
 
 def _entries(known: Knowledge, units: list[Unit]) -> list[Unit]:
@@ -110,7 +110,7 @@ def _replay(known: Knowledge, unit: Unit, findings: Findings, every_branch: bool
 def _listed(program: Program, source: Source, calls: list[FogCall], findings: Findings) -> list[Site]:
     """A file's sites: those that were replayed, and the rest by their spelling."""
     found = [site for site in findings.sites.values() if site.filename == source.filename]
-    replayed = Counter((site.line, site.field) for site in found)
+    replayed: Counter[tuple[int, str | None]] = Counter((site.line, site.field) for site in found)
     lines = {site.line for site in found}
     unread = []
     for call in calls:
@@ -138,9 +138,11 @@ def _unread(source: Source, calls: list[FogCall], findings: Findings) -> list[Si
     apart, entry = Findings(), Entry(source)
     slots: Slots = {}
     for number, call in enumerate(calls):
-        if source.is_read:
+        if source.is_read and call.field != "unknown":
             findings.note(call.place, "unreadable", "the code around this call is not followed.")
         for key, new in apart.apply(call, Device(), Entry(source), number).slots.items():
+            if call.field == "unknown":  # most often a binding's own definition of glFogf
+                continue
             old = slots.setdefault(key, new)
             if key[1] == "enabled":
                 slots[key] = old if old.value else new

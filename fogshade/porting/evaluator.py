@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 from ..legacy import gl
 from . import apis, limits
 from .apis.calls import operand
-from .memory import Fact, Local, Memory
+from .memory import Fact, Local, Memory, Path
 from .outline import Unit
 from .program import SELF, Program
 from .slices import Slice
@@ -59,10 +59,12 @@ class Host(Protocol):
 
     def later(self, node: Later, evaluator: "Evaluator") -> None: ...
 
+    def memory(self, path: Path, evaluator: "Evaluator") -> Memory: ...
+
 
 class Evaluator:
-    def __init__(self, host: Host, frame: Frame, memory: Memory) -> None:
-        self.host, self.frame, self.memory = host, frame, memory
+    def __init__(self, host: Host, frame: Frame, path: Path) -> None:
+        self.host, self.frame, self.memory = host, frame, host.memory(path, self)
         self.language = frame.unit.source.language
         self.initial = ""  # a variable that has been read, and that code outside the input could change
         self.is_open = False  # a condition has been met whose outcome is not known
@@ -184,19 +186,25 @@ class Evaluator:
 
     def _index(self, table: Node, index: Node) -> Value:
         """An unknown index into a table that holds fog modes is taken to be each of its rows in turn."""
-        at, fact = self.value(index), self._fact(index, "==")
+        at, fact = self.value(index), self._fact(index, "[]")
         rows = self.value(table) if isinstance(at, Unknown) and not table.calls else None
-        if isinstance(rows, Record) and len(rows.items) <= limits.LOOP_PASSES and _has_mode(rows):
-            at = self.host.choose(lambda: list(rows.items))
-            self.memory.path.facts[fact] = at
-        return at
+        if (
+            isinstance(rows, Record)
+            and 0 in rows.items
+            and len(rows.items) <= limits.LOOP_PASSES
+            and _has_mode(rows)
+        ):
+            if fact not in self.memory.path.facts:
+                self.memory.path.facts[fact] = self.host.choose(lambda: range(len(rows.items)))
+        return self.memory.path.facts.get(fact, at) if isinstance(at, Unknown) else at
 
     def _element(self, base: Pointer, at: Value) -> Pointer:
         kind = base.type._replace(rank=max(0, base.type.rank - 1), is_pointer=False)
-        keys, key = base.keys, at if isinstance(at, int | str) else "<unknown>"
+        keys: tuple[Any, ...] = base.keys
+        key = at if isinstance(at, int | str) else "<unknown>"
         if not base.is_alias and at != 0:
             is_counted = isinstance(at, int) and keys and isinstance(keys[-1], int)
-            keys, key = keys[:-1], keys[-1] + at if is_counted else "<unknown>"  # type: ignore[operator]
+            keys, key = keys[:-1], keys[-1] + at if is_counted else "<unknown>"
         elif not base.is_alias:
             return base
         if isinstance(key, int) and key < 0:

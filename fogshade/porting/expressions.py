@@ -35,7 +35,9 @@ from .values import Untyped, computed, number_literal, scalar
 
 _SPELLINGS = {"and": "&&", "or": "||", "not": "!", "is": "==", "is not": "!="}
 _QUALIFIERS = re.compile(r"\b(?:const|static|final|readonly|volatile|struct|union|enum|class|register)\b")
-_WRITTEN = re.compile(r"(?:&|\+\+|--)\s*(\w+)|(\w++)(?:\[[^\]]*\]|\.\w+)*\s*(?:[-+*/|&^]?=(?!=)|\+\+|--)")
+_WRITTEN = re.compile(
+    r"(?:&|\+\+|--)\s*(\w+)|\b(\w++)(?:\[[^\]]*+\]|(?:\.|->)\w++){0,4}\s*(?:[-+*/|&^]?=(?!=)|\+\+|--)"
+)
 _KINDS = {
     "number": r"(?:number|real|\w*integer|\w*floating_point)_literal|integer|float",
     "string": "string|string_literal",
@@ -241,6 +243,7 @@ class Expressions:
         target, value = self.read(child(node, "left", "name")), self.read(child(node, "right", "value"))
         if sign := self.text(node.children[1]).rstrip(":="):
             value = Operation(f"{target.text} {sign} {operand(value.text)}", (target, value), sign)
+            value = Node(text, value.parts[1:]) if target.targets else value  # a[i++] += 1 steps only once
         return None if value is NOTHING else Assign(text, (target, value))
 
     def _choice(self, node: Parsed, text: str) -> Node | None:

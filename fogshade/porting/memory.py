@@ -68,6 +68,15 @@ class Path:
             is_shared = isinstance(variable, Variable) and (names is None or variable.name in names)
             if is_shared or (isinstance(value, Record) and value.kind == "seen" and names is None):
                 del self.values[variable]
+        # That a global was equal to a number no longer gives its value. Other outcomes stay, to keep branches alike.
+        stale = [
+            fact
+            for fact in self.facts
+            if fact.text.endswith("==") and (not fact.depth or re.search(r"\.|->", fact.text))
+        ]
+        for fact in stale:
+            if names is None or not names.isdisjoint(re.findall(r"\w+", fact.text)):
+                del self.facts[fact]
 
 
 def merged(paths: list[Path]) -> list[Path]:

@@ -126,6 +126,7 @@ class Program:
         def declaring(sources: Iterable[Source]) -> list[Unit]:
             units = (unit for unit in self.units_with(name, sources) if name in unit.declarations)
             seen = [one for one in units if one.source is user.source or not self.is_private(one, name)]
+            seen = [one for one in seen if "extern" not in one.declarations[name].words] or seen
             return self._nearest(seen, user, "" if owner in SELF else owner)
 
         if owner in SELF and user.source.language == "python":
@@ -152,7 +153,9 @@ class Program:
         if isinstance(node, Name):
             return self.variable(node.name, user, "", is_far)
         owner = node.parts[0]
-        if not isinstance(owner, Name | Member) or (getattr(owner, "local", 0) and owner.name not in SELF):
+        if not isinstance(owner, Name | Member) or (
+            isinstance(owner, Name) and owner.local and owner.name not in SELF
+        ):
             return None
         return self.variable(node.name, user, owner.name, is_far) if self._is_scope(owner.name) else None
 

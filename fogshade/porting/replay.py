@@ -260,11 +260,7 @@ class Run:
         inner = Frame(
             callee, self._known.slice(callee, frozenset(wanted), is_fog), frame.depth + 1, (frame, node)
         )
-        is_open = (
-            callee.is_member
-            and not self._program.is_private(callee, callee.name)
-            and not self._program.is_whole
-        )
+        is_open = not self._program.is_private(callee, callee.name) and not self._program.is_whole
         is_open &= not is_fog_call(node) and callee in self._known.foggy
         inner.initial = {
             one: origin

@@ -51,6 +51,9 @@ class Runner:
     def call(self, node: Call, evaluator: Evaluator) -> Value:
         return self._purpose.call(node, evaluator, self)
 
+    def memory(self, path: Path, evaluator: Evaluator) -> Memory:
+        return Memory(path, lambda variable: self._purpose.shared(variable, evaluator), self._purpose.watch)
+
     def later(self, node: Later, evaluator: Evaluator) -> None:
         def ways() -> list[Path]:
             before = evaluator.memory.path
@@ -75,12 +78,9 @@ class Runner:
                 0,
                 node not in frame.slice.valued or self._purpose.is_brief(frame),
             )
-            memory = Memory(
-                path.copy(), lambda one: self._purpose.shared(one, evaluator), self._purpose.watch
-            )
-            evaluator = Evaluator(self, frame, memory)
+            evaluator = Evaluator(self, frame, path.copy())
             outcome = work(evaluator)
-            results.append((memory.path, outcome))
+            results.append((evaluator.memory.path, outcome))
             while choices and choices[-1][1] + 1 == len(choices[-1][0]):
                 choices.pop()
             if not choices:
@@ -155,9 +155,9 @@ class Runner:
 
     def _skip(self, node: Node, path: Path) -> None:
         """Code that the fog does not depend on may still draw, and may set globals."""
-        if node.targets and path.values:
+        if node.targets and (path.values or path.facts):
             path.forget({name for target in node.targets for name in path_to(target)})
-        for call in node.calls if path.values or path.device.slots else ():
+        for call in node.calls if path.values or path.facts or path.device.slots else ():
             self.pass_over(call, path, is_sure=call is node)
 
     def pass_over(self, call: Call, path: Path, is_sure: bool) -> None:
@@ -175,7 +175,7 @@ class Runner:
                 path.device = replace(device, pending=device.slots, is_drawing=False)
 
     def _if(self, node: If, frame: Frame, paths: list[Path]) -> list[Path]:
-        done = []
+        done: list[Path] = []
         for test, body in zip(node.parts[::2], node.parts[1::2], strict=True):
             yes, no, _ = self._split(test, frame, paths)
             if self._purpose.takes_every_branch:

@@ -19,7 +19,7 @@ _LANGUAGES |= dict.fromkeys(f".c .cc .cp .cpp .cxx .c++ .cu {_HEADERS}".split(),
 _UNREAD = {
     suffix: mark
     for mark, suffixes in {
-        "//": ".m .mm .pas .dpr .pp .lpr .inc .d .go .rs .js .ts .kt .scala .groovy .swift .pde .fs .zig .vala",
+        "//": ".m .mm .pas .dpr .pp .lpr .inc .d .go .rs .js .ts .kt .scala .groovy .swift .pde .fs .zig",
         "'": ".bas .vb .frm .cls .bi .bmx",
         "--": ".lua .hs .adb .ex .exw .ew .e",
         "#": ".rb .pl .pm .tcl .jl .nim .pyx .php .r",

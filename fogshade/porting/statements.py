@@ -151,11 +151,11 @@ class Statements:
                 return Jump("return", self._expressions.all(node))
             return Jump("exit" if jump[1] in ("throw", "raise") else "goto" if parts else jump[1])
         if kind in ("if_statement", "preproc_if"):
-            test, body, *others = (whole := self._if(node)).parts
+            test, taken, *others = (whole := self._if(node)).parts
             if kind == "if_statement" or test.text.startswith("!"):
                 return whole
             # A macro that the input does not define is first taken to be undefined.
-            return If("", (Operation("", (test,), "!"), If("", tuple(others)), TRUE, body))
+            return If("", (Operation("", (test,), "!"), If("", tuple(others)), TRUE, taken))
         if kind == "alias_declaration":
             return self._declare(self._text(parts[0]), self._type(parts[-1]), NOTHING, ["typedef"])
         if re.fullmatch(r"(?:for|while|do|foreach|enhanced_for)_statement|for_range_loop", kind):

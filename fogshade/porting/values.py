@@ -182,7 +182,7 @@ def computed(sign: str, operands: list[Any], python: bool = False) -> int | floa
         return None
     try:
         if len(operands) == 1:
-            result = {"-": operator.neg, "+": operator.pos, "~": operator.invert}[sign](*operands)
+            result = getattr(operator, {"-": "neg", "+": "pos", "~": "invert"}[sign])(*operands)
         else:
             result = (_PYTHON_OPERATORS if python else _C_OPERATORS)[sign](*operands)
     except (KeyError, ArithmeticError, TypeError, ValueError):

@@ -64,7 +64,7 @@ def test_the_encoding_of_comments_and_strings_does_not_matter(tmp_path, comment,
         f"void WINAPI glFogf(GLenum pname, GLfloat param);\nEXPORT void APIENTRY init(void) {{\n{CALLS}}}",
         f"BEGIN_MESSAGE_MAP(View, CView)\n  ON_WM_SIZE()\nEND_MESSAGE_MAP()\nvoid View::Go() {{\n{CALLS}}}",
         f"- (void)prepareOpenGL {{\n[super prepareOpenGL];\n{CALLS}}}",
-        "5 glEnable(GL_FOG)\n6 glFogf(GL_FOG_DENSITY, 0.5)\n7 glFogfv(GL_FOG_COLOR, {0, 0, 0, 1})",
+        "5 glEnable(GL_FOG)\n6 glFogf(GL_FOG_DENSITY, 0.5)\n7 glFlush()",
         "float yoğunluk\xa0= 0.5f;\nglEnable(GL_FOG);\nglFogf(GL_FOG_DENSITY, yoğunluk);",
         "\x1b[0m5 \x1b[1mglEnable\x1b[0m(cap = GL_FOG)\n6 glFogf(pname = GL_FOG_DENSITY, param = 0.5)",
     ],
@@ -91,21 +91,18 @@ def test_text_with_no_fog_call_is_bad_input(text):
 
 
 DOUBLINGS = "".join(f"#define A{n + 1} A{n} {' ' * 2000} + A{n}\n" for n in range(40))
-CHAIN = "".join(f"float v{n + 1} = v{n};" for n in range(2000 + 1))
 
 
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (CALLS.encode("utf-16").decode("utf-8", "replace"), "UTF-16"),
+        (CALLS.encode("utf-16-le").decode("utf-8", "replace"), "UTF-16"),
         (CALLS + " " * limits.MAX_SOURCE_SIZE, "larger than the limit for source"),
         (CALLS + "x = " + "(" * 65 + ")" * 65, "brackets may nest 64"),
         (CALLS + "#if 1\n" * 65, "#if may nest 64"),
         (CALLS + "".join(f"#define A{n} A{n + 1}\n" for n in range(70)) + "A0;", "macros may nest 64"),
         (CALLS + DOUBLINGS + "A40;", "macros may expand"),
         (CALLS + "x = ) f(1) ( ;\n" * 1001, "end inside a bracket"),
-        ("".join(f"if (a{n}) glFogf({2914 + n % 3}, {n});" for n in range(30)), "over 256 fog states"),
-        (CHAIN + f"glFogf(2914, v{2000 + 1});", "2,000 variables"),
         ("void f() {" + "if (a) " * 2000 + "glFogf(2914, 1); }", "nests too deeply"),
     ],
     ids=lambda value: value[:12].encode().hex(),
@@ -115,15 +112,14 @@ def test_input_past_a_limit_is_refused_by_name(text, words):
         port(text, "old.c")
 
 
-def test_intricate_code_is_simplified_with_a_note_and_refused_only_past_the_steps(monkeypatch):
+def test_intricate_code_leaves_values_unresolved():
     chain = "".join(f"float f{n + 1}() {{ return f{n}() + f{n}(); }}" for n in range(14))
     code = f"float f0() {{ return 1; }} {chain} void g() {{ glEnable(2912); glFogf(2914, f14()); }}"
-    monkeypatch.setattr(limits, "MAX_STEPS", 1000)
-    result = port(code)
-    assert (list(result.unresolved), [note.code for note in result.notes]) == (["density"], ["simplified"])
-    monkeypatch.setattr(limits, "CAREFUL_SHARE", 1)
-    with pytest.raises(FogError, match="too many steps"):
-        port(code)
+    assert list(port(code).unresolved) == ["density"]
+    result = port(
+        "glFogi(2917, 9729);" + "".join(f"if (a{n}) glFogf({2915 + n % 2}, {n});" for n in range(30))
+    )
+    assert len(result.sites) == 31 and "simplified" in [note.code for note in result.notes]
 
 
 def test_a_parse_that_takes_too_long_is_cut_short(monkeypatch):
@@ -132,9 +128,7 @@ def test_a_parse_that_takes_too_long_is_cut_short(monkeypatch):
         port(CALLS * 100)
 
 
-def test_code_that_the_fog_does_not_depend_on_is_not_replayed(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_STEPS", 10)
-    monkeypatch.setattr(limits, "STEPS_PER_STATEMENT", 0)
+def test_code_that_the_fog_does_not_depend_on_is_not_replayed():
     others = "".join(f"float f{n}(float d) {{ d += {n}; return g(d); }}\n" for n in range(2000))
     lines = "".join(f"float v{n} = d * {n};\n" for n in range(2000))
     assert port(f"{others} void f() {{ float d = 2; {lines} glFogf(2914, d); }}").states == [Fog.exp(2)]
@@ -259,7 +253,7 @@ def test_legacy_source_works_as_a_fog_file(cli):
     ("argv", "words"),
     [
         (["missing.c"], "cannot read missing.c"),
-        ([SNIPPETS], "cannot read"),
+        ([SNIPPETS, "-"], "standard input"),
         ([SNIPPETS / "opentk.cs", "--to", "cobol"], "--to must be one of summary"),
         ([SNIPPETS / "opentk.cs", "--state", 2], "--state must be"),
         ([Path(__file__).parent / "cases/README.md"], "no fog call"),

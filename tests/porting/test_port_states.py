@@ -154,9 +154,9 @@ def test_a_program_whose_keys_cycle_the_mode_has_three_states():
             f"class A {{ float d = 1; void set(float v) {{ d = v; }} void f() {{ {thick('d')} }} }};",
             {"density": "d"},
         ),
-        (f'class A {{ float d = 1; void f() {{ Slider("d", &d); {thick("d")} }} }};', {"density": "A.d"}),
+        (f'class A {{ float d = 1; void f() {{ Slider("d", &d); {thick("d")} }} }};', {"density": "d"}),
         (f"void f() {{ float t[2] = {{0}}; t[i] = 1; {thick('t[1]')} }}", {"density": "t[1]"}),
-        (f"void f() {{ static float d = 0; d += .1f; {thick('d')} }}", {"density": "d"}),
+        (f"void f() {{ static float d = 0; d += .1f; {thick('d')} }}", {"density": "d + .1f"}),
         ("void f() { float c[4] = {0}; sky(c); glFogfv(GL_FOG_COLOR, c); }", {"color": "c"}),
         (
             "void f() { float c[4] = {0}; glGetFloatv(GL_FOG_COLOR, c); glFogfv(GL_FOG_COLOR, c); }",
@@ -168,7 +168,7 @@ def test_a_program_whose_keys_cycle_the_mode_has_three_states():
         ),
         ("void f(int m) { glFogi(GL_FOG_MODE, m); glFogf(GL_FOG_END, far); }", {"mode": "m", "end": "far"}),
         ("void f() { glFogx(GL_FOG_DENSITY, d); }", {"density": "d / 65536.0"}),
-        (f"void f() {{ {thick('x')} {thick(2)} glFogf(GL_FOG_END, y); }}", {}),
+        (f"void f() {{ {EXP} {thick('x')} {thick(2)} glFogf(GL_FOG_END, y); }}", {}),
         (
             f"void f() {{ {thick('x')} glPushAttrib(GL_FOG_BIT); {thick(2)} glPopAttrib(); }}",
             {"density": "x"},
@@ -242,7 +242,8 @@ def test_a_file_with_two_renderers_keeps_their_fogs_apart():
         ("d->SetRenderState(D3DRS_FOGEND, 100.0f);", "not_float_bits", "float's bits"),
         ("float e = far(); d->SetRenderState(D3DRS_FOGEND, (DWORD)e);", "not_float_bits", "float's bits"),
         ("d->SetRenderState(D3DRS_FOGTABLEMODE, GL_LINEAR);", "bad_call", "got 9729"),
-        ("x = sizeof(int[]{1}) + [] (int) -> int @ glFogf(2914, 1);", "syntax_error", "read alone"),
+        ("d->SetRenderState(35, 1); d->SetRenderState(140, 3);", "vertex_mode_unused", "no effect"),
+        ("d->SetRenderState(35, 1); d->SetRenderState(48, TRUE);", "range_fog_unused", "no effect"),
         ("glFogf(which, 1);", "unreadable", "known only at run time"),
     ],
 )
@@ -252,9 +253,9 @@ def test_a_mistake_is_noted_with_its_file_and_line(line, code, words):
     assert str(notes[0]).startswith("old.c:4: ") and words in str(notes[0])
 
 
-def test_a_call_in_a_construct_that_is_not_followed_is_noted():
+def test_a_call_in_a_lambda_is_a_site():
     result = port("glEnable(GL_FOG)\nlater(lambda d: glFogf(GL_FOG_DENSITY, d))", "a.py")
-    assert [(note.line, note.code) for note in result.notes] == [(2, "unreadable")]
+    assert (result.sites[1].line, result.unresolved) == (2, {"density": "d"})
 
 
 def test_fog_that_is_never_enabled_is_a_note_and_only_disabling_is_off():
@@ -264,7 +265,7 @@ def test_fog_that_is_never_enabled_is_a_note_and_only_disabling_is_off():
 
 
 def test_fog_behind_a_switch_that_is_off_in_this_file_is_still_read():
-    result = port(f"int use_fog = 0; void f() {{ if (use_fog) {{ {ON} {thick(2)} }} }}")
+    result = port(f"static int use_fog = 0; void f() {{ if (use_fog) {{ {ON} {thick(2)} }} }}")
     assert (result.states, [note.code for note in result.notes]) == ([Fog.exp(2)], ["never_runs"])
 
 

@@ -31,7 +31,7 @@ SLOTS = {
 }
 # These bear on the fog without being fog calls. Each is a slot of its own name.
 SURROUNDINGS = "SetTransform", "SetFVF", "SetVertexShader"
-_MODES = {mode: number for number, mode in d3d9.MODES.items()} | {"none": d3d9.D3DFOG_NONE}
+_MODES: dict[Any, Any] = {mode: number for number, mode in d3d9.MODES.items()} | {"none": d3d9.D3DFOG_NONE}
 _SMALLEST_NORMAL = 0x00800000  # the bits of 1.2e-38: a smaller DWORD is no float that anyone meant
 
 
@@ -65,7 +65,7 @@ def _settings(name: str, args: list[Any], typed: bool, note: Noter) -> Settings:
         "enabled": bool(number or text),
         "color": machine.fog.color,
         "vertex distance": "radial" if number else "planar",
-        **dict.fromkeys(("table mode", "vertex mode"), d3d9.MODES.get(number, "none")),  # type: ignore[call-overload]
+        **dict.fromkeys(("table mode", "vertex mode"), d3d9.MODES.get(number, "none")),
     }
     return {slot: Setting(meanings.get(slot, number), text)}
 
@@ -97,7 +97,10 @@ def _surroundings(name: str, state: Any, value: Any) -> Settings:
 
 def _fog(values: dict[str, Any]) -> tuple[Fog, set[str]]:
     machine = d3d9.D3D9State()
-    numbers = values | {"enabled": 1, "vertex distance": values.get("vertex distance") == "radial"}
+    numbers: dict[str, Any] = values | {
+        "enabled": 1,
+        "vertex distance": values.get("vertex distance") == "radial",
+    }
     numbers["color"] = d3d9.D3DCOLOR_XRGB(*(round(255 * level) for level in values.get("color", (0, 0, 0))))
     for state, slot in SLOTS.items():
         if slot in numbers:

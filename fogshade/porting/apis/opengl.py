@@ -1,6 +1,7 @@
 """OpenGL's fog calls: how each binding spells them, what they set, and the mistakes that show in one call."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from ...errors import FogError
@@ -75,8 +76,10 @@ def _settings(name: str, args: list[Any], typed: bool, note: Noter) -> Settings:
     if not name.startswith("glFog") and (name, first) != ("glHint", gl.GL_FOG_HINT):
         return {}
     _refuse_misspelt(name, first)
-    if len(args) < 2 or not isinstance(first, int | float):
-        return {}
+    if len(args) < 2 or not isinstance(first, int | float):  # it may set any of them
+        text = f"whatever {name}({getattr(first, 'text', '')}, ...) sets"
+        slots = ("mode", "density", "start", "end", "color") if args else ()
+        return {slot: Setting(getattr(Fog(), slot), text) for slot in slots}
     return _parameter(name, int(first), args[1], typed, note)
 
 
@@ -138,7 +141,7 @@ def _check_numbers(name: str, slot: str, numbers: list[float], note: Noter) -> N
 def _fog(values: dict[str, Any]) -> tuple[Fog, set[str]]:
     fields = {slot: value for slot, value in values.items() if slot not in ("source distance", "table")}
     if values.get("source distance") == "coord":
-        return Fog(**fields | {"distance": "coord"}), {"distance", "table"}
+        return replace(Fog(**fields), distance="coord"), {"distance", "table"}
     return Fog(**fields), {"table"}
 
 
