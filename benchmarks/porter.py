@@ -82,6 +82,5 @@ def run() -> None:
     for name, (filename, text) in CASES.items():
         fogshade.port(text(100), filename)  # loads the grammar
         print(f"| {name} | {_timed(text(LINES // 10), filename)} | {_timed(text(LINES), filename)} |")
-    print(
-        f"| a tree of 6 times the lines | {_tree_time(6 * LINES // 10):.2f} s | {_tree_time(6 * LINES):.2f} s |"
-    )
+    small, large = (_tree_time(6 * lines) for lines in (LINES // 10, LINES))
+    print(f"| a tree of 6 times the lines | {small:.2f} s | {large:.2f} s |")

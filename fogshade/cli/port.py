@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from .. import checks
-from ..files.disk import check_not_input, write_bytes
 from ..errors import FogError
+from ..files.disk import check_not_input, write_bytes
 from ..porting import Ported, port_paths, port_stream
 from ..porting.sources import files_in
 
@@ -19,15 +19,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "paths",
         nargs="+",
         metavar="PATH",
-        help="the files and folders of one program, in C, C++, Java, C# or Python; an apitrace dump; or - for standard input",
+        help="the files and folders of one program, or an apitrace dump; - for standard input",
     )
     add(
         "--to",
         type=str.lower,
         default="summary",
         metavar="TARGET",
-        help="summary (the default); report, which is every site, state and note as JSON; or one state as json,"
-        " python or any other target of `fogshade export`",
+        help="summary (the default); report, which is every site, state and note as JSON; or one state as"
+        " json, python or any other target of `fogshade export`",
     )
     add("--state", type=int, metavar="N", help="which state to write, where the code has several; default 1")
     add("-o", "--output", type=Path, metavar="FILE", help="default: standard output")

@@ -7,9 +7,10 @@ from . import apis, limits, sites
 from .apis.calls import Place, Setting
 from .devices import Device, Entry, Slots
 from .findings import Findings, FogCall
+from .fog_calls import is_fog_call
 from .outline import Unit
 from .program import Program
-from .replay import Knowledge, Run, is_fog_call
+from .replay import Knowledge, Run
 from .report import Site
 from .sources import Source
 
@@ -58,7 +59,7 @@ def _setting_fog(program: Program, source: Source, has_calls: bool) -> list[Unit
 
 
 def _entries(known: Knowledge, units: list[Unit]) -> list[Unit]:
-    """Climbs from the functions that set fog to their callers. Gives those whose callers are not all known."""
+    """Climbs from the functions that set fog to their callers. Gives those with callers still unknown."""
     program, entries = known.program, []
     known.foggy |= dict.fromkeys(units)
     for level in range(limits.CALLER_LEVELS + 1):

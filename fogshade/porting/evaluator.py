@@ -28,8 +28,9 @@ from .syntax import (
     Node,
     Operation,
     Type,
+    is_local,
 )
-from .values import Pointer, Record, Unknown, Value, array, blurred, computed, converted, scalar
+from .values import Pointer, Record, Unknown, Value, blurred, converted, operated, scalar
 
 Option = TypeVar("Option")
 _OPPOSITES = {"!=": "==", ">=": "<", "<=": ">"}
@@ -66,6 +67,7 @@ class Evaluator:
     def __init__(self, host: Host, frame: Frame, path: Path) -> None:
         self.host, self.frame, self.memory = host, frame, host.memory(path, self)
         self.language = frame.unit.source.language
+        self.has_references = self.language == "c" and frame.unit.source.path.suffix != ".c"
         self.initial = ""  # a variable that has been read, and that code outside the input could change
         self.is_open = False  # a condition has been met whose outcome is not known
 
@@ -80,7 +82,7 @@ class Evaluator:
         match node:
             case Literal():
                 return node.value
-            case Name() | Member() if not _is_local(node) and (known := apis.constant(node.text)) is not None:
+            case Name() | Member() if not is_local(node) and (known := apis.constant(node.text)) is not None:
                 return known
             case Member(name="length" | "Length") if self.language in ("java", "csharp"):
                 return self.host.call(Call(node.text, (NOTHING, *node.parts), "len"), self)
@@ -150,34 +152,30 @@ class Evaluator:
 
     def place(self, node: Node) -> Pointer:
         program, unit = self.host.program, self.frame.unit
+        is_far = not (self.host.is_deciding and program.is_large)
         match node:
-            case Name(local=local) if local:
-                return Pointer(
-                    Local(self.frame.depth, local, node.name), (), program.resolved(node.type, unit)
-                )
-            case Name() | Member() if variable := program.named(
-                node, unit, not (self.host.is_deciding and program.is_large)
-            ):
+            case Name(local=number) if number:
+                local = Local(self.frame.depth, number, node.name)
+                return Pointer(local, (), program.resolved(node.type, unit))
+            case Name() | Member() if variable := program.named(node, unit, is_far):
                 kind = variable.declaration.type if variable.declaration else Type()
                 return Pointer(variable, (), program.resolved(kind, variable.unit))
             case Member(parts=(owner,)):
-                base = self._followed(owner)
+                base = self.followed(owner)
                 kind = next((one.type for one in base.type.fields if one.name == node.name), Type())
-                key = "<union>" if base.type.is_union else node.name
-                return Pointer(
-                    base.variable, (*base.keys, key), program.resolved(kind, unit), False, base.type.is_union
-                )
+                keys = *base.keys, "<union>" if base.type.is_union else node.name
+                return Pointer(base.variable, keys, program.resolved(kind, unit), is_view=base.type.is_union)
             case Index(parts=(table, index)):
-                return self._element(self._followed(table), self._index(table, index))
+                return self._element(self.followed(table), self._index(table, index))
             case Operation(operator="*", parts=(pointer,)):
-                base = self._followed(pointer)
+                base = self.followed(pointer)
                 is_array = base.is_alias and not (isinstance(pointer, Name) and pointer.type.is_reference)
                 return self._element(base, 0) if is_array else base._replace(is_alias=False)
         place = Pointer(Local(self.frame.depth, -id(node), ""))
         self.memory.path.values[place.variable] = self.passed(node)
         return place
 
-    def _followed(self, node: Node) -> Pointer:
+    def followed(self, node: Node) -> Pointer:
         """Where an array, an object or a pointer's target is."""
         place = self.place(node)
         self.initial = self.initial or self.frame.initial.get(place.variable, "")
@@ -187,15 +185,15 @@ class Evaluator:
     def _index(self, table: Node, index: Node) -> Value:
         """An unknown index into a table that holds fog modes is taken to be each of its rows in turn."""
         at, fact = self.value(index), self._fact(index, "[]")
-        rows = self.value(table) if isinstance(at, Unknown) and not table.calls else None
+        is_open = isinstance(at, Unknown) and not table.calls and fact not in self.memory.path.facts
+        rows = self.value(table) if is_open else None
         if (
             isinstance(rows, Record)
             and 0 in rows.items
-            and len(rows.items) <= limits.LOOP_PASSES
+            and limits.LOOP_PASSES not in rows.items
             and _has_mode(rows)
         ):
-            if fact not in self.memory.path.facts:
-                self.memory.path.facts[fact] = self.host.choose(lambda: range(len(rows.items)))
+            self.memory.path.facts[fact] = self.host.choose(lambda: range(len(rows.items)))
         return self.memory.path.facts.get(fact, at) if isinstance(at, Unknown) else at
 
     def _element(self, base: Pointer, at: Value) -> Pointer:
@@ -214,17 +212,17 @@ class Evaluator:
 
     def _declare(self, node: Declare) -> None:
         target, given = node.parts
-        if "typedef" in node.words or (given is NOTHING and not _is_local(target)):
+        if "typedef" in node.words or (given is NOTHING and not is_local(target)):
             return
         place = self.place(target)
         if node.type.is_reference:
-            if _is_local(target):
+            if is_local(target):
                 self.memory.change(place, self.place(given))
             else:
                 self.escape(given, is_by_reference=True)
             return
         value = self._shaped(None if given is NOTHING else self.passed(given), place.type, node.name)
-        if "static" in node.words and _is_local(target) and "const" not in node.words:
+        if "static" in node.words and is_local(target) and "const" not in node.words:
             value = blurred(value, node.name) if self.frame.slice.is_changed(node.name) else value
         self.store(place, value)
 
@@ -237,22 +235,14 @@ class Evaluator:
             zeros: dict[Hashable, Value] = dict.fromkeys(range(kind.size * (kind.rank == 1)), 0)
             return Record(zeros | shaped if scalar(kind.name) else shaped)
         if kind.is_union and items:
-            return Record(
-                {"<union>": self._shaped(next(iter(items.values())), kind.fields[0].type, name)}, "struct"
-            )
-        if (
-            kind.fields
-            and not (kind.rank or kind.is_pointer or kind.is_union)
-            and (value is None or items is not None)
-        ):
-            given = [
-                (one, (items or {}).get(one.name, (items or {}).get(at)))
-                for at, one in enumerate(kind.fields)
-            ]
-            fields: dict[Hashable, Value] = {
-                one.name: self._shaped(item, one.type, f"{name}.{one.name}") for one, item in given
-            }
-            return Record(fields, "struct")
+            return Record({"<union>": self._shaped(items.get(0), kind.fields[0].type, name)}, "struct")
+        is_struct = kind.fields and not (kind.rank or kind.is_pointer or kind.is_union)
+        if is_struct and (value is None or items is not None):
+            given, struct = items or {}, Record(kind="struct")
+            for at, one in enumerate(kind.fields):
+                item = given.get(one.name, given.get(at))
+                struct = struct.put(one.name, self._shaped(item, one.type, f"{name}.{one.name}"))
+            return struct
         if value is None:
             return Record(kind="seen") if kind.rank else Unknown(name)
         if items and len(items) == 1 and scalar(kind.name):  # float a{2}
@@ -262,12 +252,9 @@ class Evaluator:
     def _assign(self, target: Node, given: Node) -> Value:
         if isinstance(target, Items):  # a, b = ...
             values = self.value(given)
+            is_whole = isinstance(values, Record) and len(values.items) == len(target.parts)
             for at, part in enumerate(target.parts):
-                is_whole = isinstance(values, Record) and len(values.items) == len(target.parts)
-                self.store(
-                    self.place(part),
-                    values.items.get(at, Unknown(part.text)) if is_whole else Unknown(part.text),
-                )
+                self.store(self.place(part), (values.items if is_whole else {}).get(at, Unknown(part.text)))
             return values
         value, place = self.passed(given), self.place(target)
         self.store(place, value)
@@ -322,37 +309,33 @@ class Evaluator:
         return self._shaped(value, kind, node.text)
 
     def _operation(self, node: Operation) -> Value:
-        sign = node.operator
-        if sign == "?" or (sign in ("&&", "||") and self.language == "python" and len(node.parts) == 2):
-            test, *arms = (
-                node.parts if sign == "?" else (node.parts[0], *node.parts[:: 1 if sign == "||" else -1])
-            )
-            if not any(arm.calls or arm.targets for arm in arms):
-                are_known = all(not isinstance(self.value(arm), Unknown) for arm in arms)
-                if not are_known and isinstance(self.value(test), Unknown):
-                    return Unknown(node.text)
-            return self.passed(arms[0] if self.holds(test) else arms[1])
-        if sign in ("&&", "||") and any(part.calls or part.targets for part in node.parts):
+        sign, first, last = node.operator, node.parts[0], node.parts[-1]
+        if sign == "?":
+            return self._choice(node, *node.parts)
+        if sign in ("&&", "||") and self.language == "python":  # which gives one of its operands
+            return self._choice(node, first, *((first, last) if sign == "||" else (last, first)))
+        if sign in ("&&", "||") and (node.calls or node.targets):
             return int(self.holds(node))
-        if sign == "+" and self.language == "c" and isinstance(first := self.passed(node.parts[0]), Pointer):
-            return self._element(first, self.value(node.parts[-1]))
-        values = (
-            [first, *map(self.value, node.parts[1:])]
-            if sign == "+" and self.language == "c"
-            else list(map(self.value, node.parts))
-        )
-        if (
-            sign == ">>"
-            and self.language == "c"
-            and isinstance(values[0], Unknown)
-            and _is_stream(node.parts[0])
-        ):
-            self.escape(node.parts[1], is_by_reference=True)
-        result = _computed(sign, values, self.language == "python")
+        start = self.passed(first) if sign == "+" and self.language == "c" else self.value(first)
+        if sign == "+" and isinstance(start, Pointer):
+            return self._element(start, self.value(last))
+        values = [start, *map(self.value, node.parts[1:])]
+        if sign == ">>" and self.has_references and isinstance(start, Unknown):
+            is_number = isinstance(first, Name) and scalar(self.place(first).type.name)
+            self.escape(last, is_by_reference=not is_number)  # anything else may be a stream
+        result = operated(sign, values, self.language == "python")
         return Unknown(_spelled(node, values)) if result is None else result
 
+    def _choice(self, node: Node, test: Node, yes: Node, no: Node) -> Value:
+        """It is a branch only if both arms are known, or do something."""
+        is_plain = not (yes.calls or no.calls or node.targets)
+        is_vague = is_plain and any(isinstance(self.value(arm), Unknown) for arm in (yes, no))
+        if is_vague and isinstance(self.value(test), Unknown):
+            return Unknown(node.text)
+        return self.passed(yes if self.holds(test) else no)
+
     def _fact(self, node: Node, suffix: str = "") -> Fact:
-        has_locals = any(map(_is_local, node.nodes))
+        has_locals = any(map(is_local, node.nodes))
         return Fact(self.frame.depth * has_locals, re.sub(r"\s", "", node.text) + suffix)
 
     def holds(self, node: Node) -> bool:
@@ -398,20 +381,11 @@ class Evaluator:
             for subject, other in (node.parts, node.parts[::-1]):
                 value = self.value(other)
                 is_constant = isinstance(value, int | float | str) or (
-                    isinstance(value, Unknown) and not _is_local(other)
+                    isinstance(value, Unknown) and not is_local(other)
                 )
                 if is_constant and isinstance(self.value(subject), Unknown):
                     return self._fact(subject, "=="), value
         return Fact(0, ""), 0
-
-
-def _is_local(node: Node) -> bool:
-    return isinstance(node, Name) and bool(node.local)
-
-
-def _is_stream(node: Node) -> bool:
-    """Whether `node >> x` may read into x. It does not if node is declared as a number."""
-    return not (isinstance(node, Name) and scalar(node.type.name))
 
 
 def _depth(value: Value) -> int:
@@ -424,35 +398,14 @@ def _has_mode(value: Value) -> bool:
     return isinstance(value, int) and value in gl.MODES
 
 
-def _computed(sign: str, values: list[Any], python: bool) -> "Value | None":
-    first, last = values[0], values[-1]
-    if sign in ("!", "&&", "||") and all(isinstance(one, int | float) for one in values):
-        return int({"!": not first, "&&": all(values), "||": any(values)}[sign])
-    if isinstance(first, Record) and len(values) == 2:
-        items = list(first.items.values())
-        if first.kind == "vector" and isinstance(last, int | float):
-            results = [computed(sign, [item, last], python) for item in items]
-            return None if None in results else array(results, "vector")  # type: ignore[arg-type]
-        if (
-            python
-            and first.kind in ("array", "tuple")
-            and sign == "+"
-            and getattr(last, "kind", "") == first.kind
-        ):
-            return array([*items, *last.items.values()][: limits.ARRAY_SIZE], first.kind)
-        if python and first.kind in ("array", "tuple") and sign == "*" and last in range(17):
-            return array(items * last, first.kind) if len(items) <= 16 else None
-    return computed(sign, values, python)
-
-
 def _spelled(node: Operation, values: list[Any]) -> str:
     """The operation with what is known of its variables put in, and bracketed so as to keep its meaning."""
-    texts = []
-    for part, value in zip(node.parts, values, strict=True):
-        is_put_in = isinstance(value, int | float) and any(map(_is_local, part.nodes))
-        texts.append(
-            value.text if isinstance(value, Unknown) else repr(value + 0) if is_put_in else part.text
-        )
+    texts = [part.text for part in node.parts]
+    for at, (part, value) in enumerate(zip(node.parts, values, strict=True)):
+        if isinstance(value, Unknown):
+            texts[at] = value.text or part.text
+        elif isinstance(value, int | float) and any(map(is_local, part.nodes)):
+            texts[at] = repr(value)
     if texts == [part.text for part in node.parts] or sum(map(len, texts)) > 120:
         return node.text
     texts = list(map(operand, texts))

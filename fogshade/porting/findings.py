@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ..errors import FogError
 from ..legacy import gl
 from ..spelling import inert
-from .apis import direct3d, opengl
+from .apis import opengl
 from .apis.calls import Api, Place, Setting
 from .devices import Device, Entry
 from .report import Note, Site
@@ -29,26 +29,7 @@ class FogCall(NamedTuple):
     @property
     def field(self) -> str | None:
         """What it sets; None if it is no fog call."""
-        first, count = self.values[0] if self.values else None, len(self.values)
-        if self.name == "SetRenderState":
-            slot = (
-                direct3d.SLOTS.get(self.values[-2])
-                if count > 1 and isinstance(self.values[-2], int)
-                else None
-            )
-        elif self.name in ("glEnable", "glDisable", "glHint"):
-            is_fog = (first, count) == ((gl.GL_FOG_HINT, 2) if self.name == "glHint" else (gl.GL_FOG, 1))
-            slot = opengl.SLOTS[self.values[0]] if is_fog else None
-        elif self.name.startswith("glFog") and count:
-            slot = opengl.SLOTS.get(first, "unknown") if isinstance(first, int) else "unknown"
-            slot = "table" if self.name == "glFogFuncSGIS" else slot
-        else:
-            slots = {"depthcue": "enabled", "lRGBrange": "color", "lshaderange": "index"}
-            slot = (
-                (slots | {"fogvertex": "enabled" if first in (0, 1) else "mode"}).get(self.name)
-                if count
-                else None
-            )
+        slot = self.api.slot(self.name, self.values)
         return slot and slot.split()[-1]
 
     @property

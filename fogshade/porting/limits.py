@@ -22,5 +22,6 @@ STEPS = 1500  # statements replayed from one function, and one more for each 8 b
 PATHS = 6  # ways through a function whose variables are kept apart
 DEVICES = 48  # and whose settings are
 STATEMENT_SIZE = 200  # syntax nodes, of a branch or a loop that is replayed though it sets no fog
+FACTS = 32  # conditions whose outcome a path remembers
 LOOP_PASSES = 32
 ARRAY_SIZE = 1024  # elements

@@ -46,7 +46,8 @@ class Path:
     result: "Value | None" = None
 
     def copy(self) -> "Path":
-        return Path(dict(self.values), dict(self.facts), self.device, self.jump, self.result)
+        facts = dict(list(self.facts.items())[-limits.FACTS :])
+        return Path(dict(self.values), facts, self.device, self.jump, self.result)
 
     @property
     def key(self) -> tuple[Hashable, ...]:
@@ -62,13 +63,22 @@ class Path:
                 self.values[variable] = blurred(earlier[0], name_of(variable))
         self.facts = {fact: held for fact, held in self.facts.items() if fact in before[0].facts}
 
+    def returned(self, depth: int) -> "Path":
+        """Without what belonged to the function that it leaves."""
+        result = self.result
+        if isinstance(result, Pointer) and getattr(result.variable, "depth", 0) == depth:
+            result = None if result.keys else self.values.get(result.variable)
+        values = {one: value for one, value in self.values.items() if getattr(one, "depth", 0) < depth}
+        facts = {fact: held for fact, held in self.facts.items() if fact.depth < depth}
+        return Path(values, facts, self.device, "", result)
+
     def forget(self, names: set[str] | None = None) -> None:
         """After code that is not followed has set these globals and members, or any."""
         for variable, value in list(self.values.items()):
             is_shared = isinstance(variable, Variable) and (names is None or variable.name in names)
             if is_shared or (isinstance(value, Record) and value.kind == "seen" and names is None):
                 del self.values[variable]
-        # That a global was equal to a number no longer gives its value. Other outcomes stay, to keep branches alike.
+        # A test for equality no longer gives its value. Other outcomes stay, to keep branches alike.
         stale = [
             fact
             for fact in self.facts

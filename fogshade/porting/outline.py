@@ -14,7 +14,7 @@ from .apis.calls import Place
 from .expressions import child, parse
 from .sources import Source
 from .statements import CLASS, FUNCTION, Statements, declarators, parameter_list
-from .syntax import Block, Declare, Node
+from .syntax import Block, Declare, Node, Type
 from .text import prepared
 
 _CONTAINER = re.compile(
@@ -68,6 +68,19 @@ class Unit:
         """What stands before a function's name: its type, and words such as static."""
         end = (parameter_list(self.node) or self.node).start_byte
         return self.outline.code[self.node.start_byte : end].rpartition(self.name)[0]
+
+    @cached_property
+    def result_type(self) -> Type:
+        written = child(self.node, "type", "returns")
+        return Type(
+            self.outline.code[written.start_byte : written.end_byte]
+            if written and "*" not in self.head
+            else ""
+        )
+
+    def qualified(self, name: str) -> str:
+        """With its class, if it has one."""
+        return f"{self.scope[-1]}.{name}" if self.is_member else name
 
     @cached_property
     def declarations(self) -> dict[str, Declare]:

@@ -121,7 +121,7 @@ class Program:
         return [unit for unit in found if unit.source is user.source] or found
 
     def _variable(self, name: str, user: Unit, owner: str = "", is_far: bool = True) -> Variable | None:
-        """What a name that is not local refers to. With an `owner`, None unless that is a class or the like."""
+        """What a name that is not local refers to. Unless `is_far`, only its own file is searched."""
 
         def declaring(sources: Iterable[Source]) -> list[Unit]:
             units = (unit for unit in self.units_with(name, sources) if name in unit.declarations)

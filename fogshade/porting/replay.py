@@ -5,37 +5,19 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from typing import Any
 
-from ..legacy import gl
-from . import apis, library, limits, sites
-from .apis.calls import Elements, Place
+from . import apis, fog_calls, library, limits, outside, sites
 from .devices import Device, Entry
 from .evaluator import Evaluator, Frame
-from .findings import Findings, FogCall
+from .findings import Findings
+from .fog_calls import is_fog_call
 from .memory import Local, Path, merged
 from .outline import Unit
 from .program import SELF, Program, Variable
 from .runner import Runner, TooIntricate
 from .slices import Slice
-from .syntax import NOTHING, Call, Keyed, Node, Operation, Type
+from .syntax import NOTHING, Call, Keyed, Operation
 from .values import Pointer, Record, Unknown, Value, array, blurred, converted, joined, scalar
-
-
-def is_fog_call(call: Call) -> bool:
-    """Whether it is one, or may be once its arguments are known."""
-    texts = [one.text for one in call.arguments]
-    if found := sites.recognised(call.name, call.parts[0].text, texts, is_defined=True):
-        if found[1] in ("glEnable", "glDisable", "glHint", "SetRenderState", "SetTransform") and not found[2]:
-            state = call.arguments[-2:][0] if found[1][0] == "S" and texts else (*call.arguments, NOTHING)[0]
-            is_other = re.fullmatch(r"(?:\w+\.)*(?:GL_|D3D)\w+|(?:EnableCap|RenderState)\.\w+", state.text)
-            return not is_other or apis.constant(state.text) is not None
-        return found[1] not in ("glBegin", "glEnd")
-    return (
-        any(map(apis.FOG_STATE.fullmatch, texts))
-        and not library.is_harmless(call.name, "")
-        and "Get" not in call.name
-    )
 
 
 class Knowledge:
@@ -79,11 +61,8 @@ class Knowledge:
             self._values[variable] = Record(kind=first.kind)
         if not (has_value and variable.is_constant):
             is_private = declared and self.program.is_private(home, name)
-            files = (
-                [home.source]
-                if is_private
-                else self.program.files_with(name, home.source, "".join(variable.scope[-1:]))
-            )
+            owner = "".join(variable.scope[-1:])
+            files = [home.source] if is_private else self.program.files_with(name, home.source, owner)
             units = self.program.units_with(name, files or [home.source])
             is_sure &= files is not None and len(units) <= 8 * limits.WRITERS
             units = [one for one in units if is_sure and self.slice(one, frozenset([name]), False).valued]
@@ -140,9 +119,7 @@ class Run:
             return Unknown(variable.name)
         value = self._known.value(variable)
         if not isinstance(value, Unknown) and self._program.is_exposed(variable):
-            evaluator.initial = evaluator.initial or ".".join(
-                (*variable.scope[-1:] * variable.unit.is_member, variable.name)
-            )
+            evaluator.initial = evaluator.initial or variable.unit.qualified(variable.name)
         return value
 
     def call(self, node: Call, evaluator: Evaluator, runner: Runner) -> Value:
@@ -155,7 +132,11 @@ class Run:
         meant = sites.recognised(node.name, receiver, [one.text for one in node.arguments], bool(found))
         if meant and meant[1] not in ("glBegin", "glEnd"):
             if self._findings and is_fog:
-                self._fog_call(node, meant, evaluator, self._findings, is_wrapper=not is_api)
+                call = fog_calls.evaluated(node, meant, evaluator, is_wrapper=not is_api)
+                fog_calls.record(call, node, evaluator, self._findings, self.entry)
+                if not is_api:
+                    advice = f"{node.name} is not in the input, and is read as {call.name}."
+                    self._findings.note(call.place, "wrapper", advice)
             return Unknown(node.text)
         is_followed = len(found) == 1 and frame.depth < limits.CALL_DEPTH and not _is_running(found[0], frame)
         if foggy := [one for one in found if is_fog and (one in self._known.foggy or is_fog_call(node))]:
@@ -164,125 +145,45 @@ class Run:
         elif is_followed:
             is_followed = found[0].is_short and (frame.depth > 1 or runner.steps > limits.HELPER_STEPS // 2)
         if is_followed and foggy:
-            return self._follow(node, found[0], evaluator, runner)
+            return self._follow(node, found[0], evaluator, runner, is_fog=True)
         if is_followed:
             with suppress(TooIntricate):
-                return self._follow(node, found[0], evaluator, runner)
+                return self._follow(node, found[0], evaluator, runner, is_fog=False)
         if foggy:  # what it leaves is worked out apart, like what any other function leaves
             self.unfollowed |= dict.fromkeys(foggy)
             path = evaluator.memory.path
             self.entry.left += [path.device.slots] * bool(path.device.slots)
             path.device = Device()
-        result = None if found else self._library(node, evaluator)
+        result = None if found else outside.library_call(node, evaluator)
         if result is None:
-            self._unknown_call(node, evaluator, found)
+            outside.unknown_call(node, evaluator, found)
             runner.pass_over(node, evaluator.memory.path, is_sure=True)
         return Unknown(node.text) if result is None else result
 
-    def _fog_call(
-        self, node: Call, meant: Any, evaluator: Evaluator, findings: Findings, is_wrapper: bool
-    ) -> None:
-        (api, name, before), frame, given = meant, evaluator.frame, list(node.arguments)
-        given.sort(key=lambda one: one.text.startswith("param"))  # Python's keywords may come in any order
-        given = [one.parts[1] if isinstance(one, Keyed) else one for one in given]
-        is_c = evaluator.language == "c"
-        values = [*map(int, before), *(_argument(one, evaluator) for one in given)]
-        texts = [*before, *(one.text for one in given)]
-        if name.startswith("glFog") and len(values) == 3 and isinstance(values[1], Elements):  # JOGL's offset
-            rest = values[1].values[values[2] :] if isinstance(values[2], int) else (Unknown(texts[1]),)
-            values = [values[0], Elements(rest, texts[1])]
-        if name == "glFog" and len(values) == 2 and isinstance(values[1], Elements) and not is_c:
-            name += "iv" * (
-                evaluator.language != "python" and all(isinstance(one, int) for one in values[1].values)
-            )
-        if is_wrapper and name == "glEnable" and len(values) == 2:  # SetState(GL_FOG, on)
-            name, values, texts = "glDisable" if values[1] == 0 else name, values[:1], texts[1:]
-        if (
-            values
-            and isinstance(last := values[-1], Unknown)
-            and last.is_closed
-            and set(last.choices) <= set(gl.MODES)
-        ):
-            values[-1] = evaluator.host.choose(lambda: last.choices)
-        place = Place(frame.unit.source.filename, node.line)
-        call = FogCall(
-            api,
-            name,
-            values,
-            texts,
-            place,
-            is_c and not (is_wrapper and name[0] == "S" and isinstance(values[-1], float)),
-            evaluator.initial,
-        )
-        if is_wrapper:
-            findings.note(place, "wrapper", f"{node.name} is not in the input, and is read as {name}.")
-        if call.field == "unknown":
-            findings.note(
-                place, "unreadable", f"which parameter {call.expression} sets is known only at run time."
-            )
-        path, key = evaluator.memory.path, node
-        while call.field and frame.caller and not any(apis.constant(text) for text in texts[-2:][:1]):
-            if name.startswith("glFog"):
-                findings.apply(call, path.device, Entry(self.entry.source), key)
-            frame, key = frame.caller  # the site is where the state is named
-            texts = [one.text for one in key.arguments]
-            if any(map(apis.FOG_STATE.fullmatch, texts)):
-                call = call._replace(
-                    place=Place(frame.unit.source.filename, key.line), texts=texts[-len(values) :]
-                )
-                break
-        else:
-            key = node
-        path.device = findings.apply(call, path.device, self.entry, key)
-
-    def _follow(self, node: Call, callee: Unit, evaluator: Evaluator, runner: Runner) -> Value:
-        frame, memory = evaluator.frame, evaluator.memory
-        plain = [one for one in node.arguments if not isinstance(one, Keyed)]
-        named = {one.parts[0].value: one.parts[1] for one in node.arguments if isinstance(one, Keyed)}  # type: ignore[attr-defined]
-        is_spread = any(isinstance(one, Operation) and one.operator == "..." for one in plain)
-        bound: dict[Any, Value] = {}
-        for at, parameter in enumerate(callee.parameters):
-            given = plain[at] if at < len(plain) else named.get(parameter.name, parameter.parts[1])
-            if is_spread or (given is parameter.parts[1] and given.names) or given is NOTHING:
-                continue
-            if parameter.type.name == "...":
-                value: Value = array(map(evaluator.value, plain[at:]), "tuple")
-            elif parameter.type.is_reference and not (isinstance(given, Operation) and given.operator == "&"):
-                value = evaluator.place(given)
-            else:
-                value = evaluator.passed(given)
-            bound[Local(frame.depth + 1, parameter.parts[0].local, parameter.name)] = (  # type: ignore[attr-defined]
-                value if parameter.type.is_pointer else converted(value, scalar(parameter.type.name))
-            )
+    def _follow(self, node: Call, callee: Unit, evaluator: Evaluator, runner: Runner, is_fog: bool) -> Value:
+        frame, memory, program = evaluator.frame, evaluator.memory, self._program
+        bound = _bound(node, callee, evaluator)
         wanted = {local.name for local, value in bound.items() if isinstance(value, Pointer)}
         wanted |= {"return"} if node not in frame.slice.kept else set()
-        is_fog = self._findings is not None and (callee in self._known.foggy or is_fog_call(node))
         inner = Frame(
             callee, self._known.slice(callee, frozenset(wanted), is_fog), frame.depth + 1, (frame, node)
         )
-        is_open = not self._program.is_private(callee, callee.name) and not self._program.is_whole
-        is_open &= not is_fog_call(node) and callee in self._known.foggy
-        inner.initial = {
-            one: origin
-            for one in bound
-            if (
-                origin := evaluator.initial
-                or is_open * f"{'.'.join((*callee.scope[-1:], callee.name))}'s {one.name}"
-            )
-        }
+        is_public = is_fog and not (
+            is_fog_call(node) or program.is_whole or program.is_private(callee, callee.name)
+        )
+        for local in bound if evaluator.initial or is_public else ():
+            inner.initial[local] = evaluator.initial or f"{callee.qualified(callee.name)}'s {local.name}"
         is_other_object = node.parts[0].text not in ("", *SELF)
 
         def ways() -> list[Path]:
             start = memory.path.copy()
             if is_other_object:
                 start.forget()
-            start.values |= bound
+            start.values.update(bound.items())
             after = (runner.run if is_fog else runner.run_briefly)(callee.body, inner, [start])
-            ends = [_returned(path, inner, node.text) for path in after]
-            if not is_fog and len(ends) > 1:  # one answer, so that a helper's branches make no states
-                result = joined(
-                    [Unknown("") if end.result is None else end.result for end in ends], node.text
-                )
+            ends = [path.returned(inner.depth) for path in after]
+            if ends and not is_fog:  # one answer, so that a helper's branches make no states
+                result = joined([Unknown("") if end.result is None else end.result for end in ends], "")
                 ends = [replace(end, result=result) for end in ends]
             return merged(ends) or [replace(start, jump="exit")]
 
@@ -290,125 +191,39 @@ class Run:
         result, memory.path.result = memory.path.result, None
         if is_other_object and not isinstance(result, Pointer):
             memory.path.forget()
-            self._blur_receiver(node, evaluator)
+            outside.unsettle_receiver(node, evaluator)
         evaluator.initial = evaluator.initial or inner.initial.get("return", "")
         if result is None or isinstance(result, Unknown):
             return replace(result or Unknown(""), text=node.text)
-        kind = (
-            Type()
-            if "*" in callee.head
-            else self._program.resolved(
-                Type(
-                    "".join(
-                        re.findall(r"\w+", callee.head.rpartition("::")[0].rpartition(" ")[0] or callee.head)[
-                            -1:
-                        ]
-                    )
-                ),
-                callee,
-            )
+        return converted(result, scalar(program.resolved(callee.result_type, callee).name))
+
+
+def _bound(node: Call, callee: Unit, evaluator: Evaluator) -> dict[Local, Value]:
+    """The values of a function's parameters in one call."""
+    plain = [one for one in node.arguments if not isinstance(one, Keyed)]
+    named = {
+        one.text.partition("=")[0].partition(":")[0].strip(): one.parts[-1]
+        for one in node.arguments
+        if isinstance(one, Keyed)
+    }
+    if any(isinstance(one, Operation) and one.operator == "..." for one in plain):
+        return {}
+    bound: dict[Local, Value] = {}
+    for at, parameter in enumerate(callee.parameters):
+        (name, default), kind = parameter.parts, parameter.type
+        given = (
+            plain[at] if at < len(plain) else named.get(parameter.name, NOTHING if default.names else default)
         )
-        return converted(result, scalar(kind.name))
-
-    def _library(self, node: Call, evaluator: Evaluator) -> "Value | None":
-        receiver, given, memory = node.parts[0], node.arguments, evaluator.memory
-        if (
-            (matrix := library.projection(node.name))
-            and given
-            and isinstance(target := evaluator.passed(given[0]), Pointer)
-        ):
-            memory.change(target, matrix)
-            return target
-        if node.name == "memcpy" and len(given) == 3:
-            return _copied(given, evaluator)
-        if any(one.targets for one in given):
-            return None
-        owner = evaluator.passed(receiver) if receiver is not NOTHING and _is_object(node) else None
-        held = memory.load(owner) if isinstance(owner, Pointer) else owner
-        if not (isinstance(held, Record) or library.is_known(node.name)):
-            return None
-        values = [evaluator.value(one) for one in given if not isinstance(one, Keyed)]
-        if isinstance(held, Record) and held.kind == "buffer" and library.is_buffer_method(node):
-            changed = library.after_method(node.name, held, values)
-            if changed and isinstance(owner, Pointer):
-                memory.change(owner, changed)
-                return owner
-            return changed
-        return library.result(
-            node.name, [held] * isinstance(held, Record) + values, evaluator.language == "python"
-        )
-
-    def _unknown_call(self, node: Call, evaluator: Evaluator, found: list[Unit]) -> None:
-        """It may write through any pointer that it is handed, and in C++ or as a macro to any variable."""
-        if library.is_harmless(node.name, node.parts[0].text):
-            for one in node.arguments:
-                evaluator.passed(one if one.calls or one.targets else NOTHING)
-            return
-        source = evaluator.frame.unit.source
-        may_refer = source.language == "c" and (source.path.suffix != ".c" or node.name.isupper())
-        may_refer &= not found or any(one.type.is_reference for unit in found for one in unit.parameters)
-        for one in node.arguments:
-            if one.calls or one.targets or one.names & evaluator.frame.slice.deciding:
-                evaluator.escape(one.parts[1] if isinstance(one, Keyed) else one, is_by_reference=may_refer)
-        self._blur_receiver(node, evaluator)
-
-    def _blur_receiver(self, node: Call, evaluator: Evaluator) -> None:
-        receiver = node.parts[0]
-        if receiver.text not in ("", *SELF) and (
-            receiver.calls or receiver.names & evaluator.frame.slice.needed
-        ):
-            evaluator.escape(receiver, is_by_reference=evaluator.language == "c")
-
-
-def _is_object(node: Call) -> bool:
-    return library.is_buffer_method(node) or (library.is_known(node.name) and not node.arguments)
+        if kind.name == "...":
+            value: Value = array(map(evaluator.value, plain[at:]), "tuple")
+        elif kind.is_reference and evaluator.language == "c":
+            value = evaluator.place(given)
+        else:
+            value = evaluator.passed(given)
+        local = Local(evaluator.frame.depth + 1, getattr(name, "local", 0), parameter.name)
+        bound[local] = value if kind.is_pointer else converted(value, scalar(kind.name))
+    return bound
 
 
 def _is_running(unit: Unit, frame: Frame) -> bool:
     return frame.unit is unit or (frame.caller is not None and _is_running(unit, frame.caller[0]))
-
-
-def _returned(path: Path, frame: Frame, text: str) -> Path:
-    """The path without what belonged to the function that it leaves."""
-    result = path.result
-    if (
-        isinstance(result, Pointer)
-        and isinstance(result.variable, Local)
-        and result.variable.depth == frame.depth
-    ):
-        result = path.values.get(result.variable) if not result.keys else Unknown(text)
-    values = {one: value for one, value in path.values.items() if getattr(one, "depth", 0) < frame.depth}
-    facts = {fact: held for fact, held in path.facts.items() if fact.depth < frame.depth}
-    return Path(values, facts, path.device, "", result)
-
-
-def _argument(node: Node, evaluator: Evaluator) -> Any:
-    """Its value as an API reads it."""
-    value = evaluator.passed(node)
-    if isinstance(value, Record):
-        evaluator.memory.path.values[Local(0, 0, "")], value = value, Pointer(Local(0, 0, ""))
-    if not isinstance(value, Pointer):
-        return value
-    items = evaluator.memory.elements(value)
-    evaluator.memory.path.values.pop(Local(0, 0, ""), None)
-    known = (Unknown(f"{node.text}[{at}]") if one is None else one for at, one in enumerate(items))
-    return Elements(tuple(known), node.text)
-
-
-def _copied(given: tuple[Node, ...], evaluator: Evaluator) -> "Value | None":
-    """memcpy of one number's bits, or of a whole array."""
-    target, source = map(evaluator.passed, given[:2])
-    if not (isinstance(target, Pointer) and isinstance(source, Pointer)):
-        return None
-    is_one = not (target.is_alias or source.is_alias or target.keys) and scalar(target.type.name)
-    is_all = (
-        target.is_alias
-        and source.is_alias
-        and re.fullmatch(r"sizeof\W+(\w+)\)?", given[2].text)
-        and given[2].names & (given[0].names | given[1].names)
-    )
-    value = evaluator.memory.load(source._replace(type=target.type, is_view=True) if is_one else source)
-    if value is None or not (is_one or is_all):
-        return None
-    evaluator.memory.change(target, value)
-    return target

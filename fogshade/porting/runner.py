@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from . import apis, library, limits
 from .devices import Entry
 from .evaluator import Evaluator, Frame, Option
-from .memory import Memory, Path, merged
+from .memory import Local, Memory, Path, merged
 from .program import Program, Variable
 from .syntax import Block, Call, If, Jump, Later, Loop, Node, Switch, path_to
 from .values import Pointer, Value
@@ -111,7 +111,7 @@ class Runner:
         live, passing = [path for path in paths if not path.jump], [path for path in paths if path.jump]
         if not live or node not in frame.slice.kept:
             for path in live:
-                self._skip(node, path)
+                self._skip(node, frame, path)
             return paths
         match node:
             case If() | Switch() | Loop() if (changed := frame.slice.unsettled_by(node)) is not None:
@@ -144,7 +144,7 @@ class Runner:
         """It makes some variables unknown, and may jump out."""
 
         def unsettle(evaluator: Evaluator) -> None:
-            self._skip(node, evaluator.memory.path)
+            self._skip(node, frame, evaluator.memory.path)
             for one in changed:
                 evaluator.escape(one, is_by_reference=True)
 
@@ -153,8 +153,11 @@ class Runner:
         jumps &= {"return"} if isinstance(node, Loop) else jumps - {"break" * isinstance(node, Switch)}
         return paths + [replace(path.copy(), jump=jump) for jump in sorted(jumps) for path in paths]
 
-    def _skip(self, node: Node, path: Path) -> None:
-        """Code that the fog does not depend on may still draw, and may set globals."""
+    def _skip(self, node: Node, frame: Frame, path: Path) -> None:
+        """Code that the fog does not depend on may still draw, and may set globals and untracked locals."""
+        for variable in [one for one in path.values if isinstance(one, Local) and one.depth == frame.depth]:
+            if variable.name in node.names and variable.name not in frame.slice.deciding:
+                del path.values[variable]
         if node.targets and (path.values or path.facts):
             path.forget({name for target in node.targets for name in path_to(target)})
         for call in node.calls if path.values or path.facts or path.device.slots else ():
@@ -228,7 +231,7 @@ class Runner:
             return paths + [replace(path.copy(), jump="return") for path in paths]
         if not node.parts or node not in frame.slice.valued:
             for path in paths:
-                self._skip(node, path)
+                self._skip(node, frame, path)
             return [replace(path, jump=node.text) for path in paths]
         outcomes = (
             one

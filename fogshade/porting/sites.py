@@ -20,20 +20,7 @@ SIGN = re.compile(
     r"|able\s*\(\s*(?:2912|0x0*[bB]60)|Hint\s*\(\s*(?:3156|0x0*[cC]54)"
     r"|SetRenderState\s*\((?:\w+,\s*)?(?:\([\w ]+\))?\s*(?:0x[\da-fA-F]+|\d+)\s*,"
 )
-_CLUES = (
-    "Fog",
-    "FOG",
-    "fog",
-    "depthcue",
-    "range",
-    "2912",
-    "b60",
-    "B60",
-    "3156",
-    "c54",
-    "C54",
-    "SetRenderState",
-)
+_CLUES = "Fog FOG fog depthcue range 2912 b60 B60 3156 c54 C54 SetRenderState"  # quicker to look for
 _CALL = re.compile(r"(?:\b(\w+)(?:\.|->|::))?\b([A-Za-z_]\w*+)\s*\(")
 # Basic and Haskell need no brackets, Lisp puts one first, and Euphoria writes c_proc(glFogi, {...}).
 _UNREAD_CALL = re.compile(
@@ -44,10 +31,9 @@ _UNREAD_STATE = re.compile(r"(?i)\w*?fog_?(mode|density|start|end|color|hint)?")
 
 
 def has_sign(source: Source) -> bool:
-    text = (
-        source.text if source.is_read else source.text.replace("glfog", "glFog").replace("gl_fog", "GL_FOG")
-    )
-    return any(clue in text for clue in _CLUES) and bool(SIGN.search(text))
+    if not any(clue in source.text for clue in _CLUES.split()):
+        return False
+    return bool(SIGN.search(source.text) or (not source.is_read and re.search("(?i)gl.?fog", source.text)))
 
 
 def fog_macros(source: Source) -> list[str]:
@@ -79,11 +65,7 @@ def spelled(source: Source, code: str) -> Iterator[FogCall]:
             rest = code[found.end() : found.end() + 200].partition("\n")[0].strip()
             texts = re.split(r"\s*,\s*|\s+", rest.rstrip(")") if "(" not in rest else rest, maxsplit=1)
         texts = [text for text in texts if text]
-        name = (
-            found[2]
-            if source.is_read
-            else re.sub("(?i)^(gl)?(f|e|d|h)", lambda m: (m[1] or "").lower() + m[2].upper(), found[2])
-        )
+        name = found[2] if source.is_read else _in_usual_case(found[2])
         meant = recognised(name, found[1] or "", texts, not source.is_read)
         is_declared = _DECLARING.search(skeleton, max(0, found.start() - 80), found.start(2))
         if not meant or is_declared or re.match(r"\w+(?: +\*?\w|\s*:[^:])", "".join(texts[:1])):
@@ -94,6 +76,12 @@ def spelled(source: Source, code: str) -> Iterator[FogCall]:
         call = FogCall(*meant[:2], values, texts, Place(source.filename, line), source.language == "c")
         if call.field:
             yield call
+
+
+def _in_usual_case(name: str) -> str:
+    """Pascal, Basic and Fortran may write glFogf as glfogf or GLFOGF."""
+    found = re.fullmatch(r"(gl)?(fog[fix]?v?|enable|disable|hint)", name.lower())
+    return f"{found[1] or ''}{found[2].title()}" if found else name
 
 
 def _candidates(skeleton: str) -> list[re.Match[str]]:

@@ -18,6 +18,7 @@ from .syntax import (
     Node,
     Operation,
     Switch,
+    is_local,
     path_to,
 )
 from .values import scalar
@@ -54,15 +55,9 @@ class Slice:
         self._keep(body, self.deciding)
         self.kept.update(node for name in self.deciding for node in self._touching.get(name, ()))
         self._keep(body, set())
-        copies = (node.parts for node in body.nodes if isinstance(node, Assign))
-        # The two sides of `last = value`, where the fog depends on the value.
-        self.caches = [
-            {a.text, b.text}
-            for a, b in copies
-            if not getattr(a, "local", 0)
-            and any(getattr(one, "local", 0) for one in b.nodes)
-            and (a.names | b.names) & self.needed
-        ]
+        # The two sides of `last = value`, where the value is local and the fog depends on it.
+        copies = (node.parts for node in body.nodes if isinstance(node, Assign) and node.names & self.needed)
+        self.caches = [{a.text, b.text} for a, b in copies if not is_local(a) and any(map(is_local, b.nodes))]
         # Variables that change in ways that replaying in order does not see.
         has_goto = any(isinstance(node, Jump) and node.text == "goto" for node in body.nodes)
         late = [body] if has_goto else [node for node in body.nodes if isinstance(node, Later)]
@@ -71,17 +66,13 @@ class Slice:
 
     def unsettled_by(self, node: Node) -> list[Node] | None:
         """Of a long statement that sets no fog, the variables that it may change. None of any other."""
-        is_long = len(node.nodes) > limits.STATEMENT_SIZE or (
-            isinstance(node, Loop) and node not in self.valued
-        )
-        if not is_long or isinstance(node, Block) or not self._first.keys().isdisjoint(node.nodes):
+        is_idle_loop = isinstance(node, Loop) and node not in self.valued
+        is_long = is_idle_loop or len(node.nodes) > limits.STATEMENT_SIZE
+        if not is_long or not self._first.keys().isdisjoint(node.nodes):
             return None
         names = self.deciding & _touched(node)
-        return list(
-            {
-                one.text: one for one in node.nodes if isinstance(one, Name | Member) and one.name in names
-            }.values()
-        )
+        found = {one.text: one for one in node.nodes if isinstance(one, Name | Member) and one.name in names}
+        return [*found.values()]
 
     def is_changed(self, name: str) -> bool:
         """Whether anything but its declaration may write to a variable."""
@@ -114,14 +105,8 @@ class Slice:
             self.valued.add(node)
         if jumps or any(part in self.kept and not isinstance(part, Jump) for part in node.parts):
             self.kept.add(node)
-            tests = (
-                node.parts[:1]
-                if isinstance(node, Loop)
-                else ()
-                if isinstance(node, Block)
-                else node.parts[::2]
-            )
-            deciding.update(*(test.names for test in tests))
+            tests = node.parts[:1] if isinstance(node, Loop) else node.parts[::2]
+            deciding.update(*(test.names for test in tests if not isinstance(node, Block)))
         return jumps
 
 
@@ -143,17 +128,13 @@ def _simple(body: Node) -> Iterator[Node]:
 
 
 def _used(statement: Node, is_wanted: bool) -> set[str]:
-    """The variables that it reads. Those of a call that is only handed a needed one are not worth following."""
+    """The variables that it reads. Those of a call that is only handed a needed one are left out."""
     if isinstance(statement, Call) and not library.is_buffer_method(statement):
         if not (is_wanted or statement.name == "memcpy"):
             return set()
         statement = Node("", statement.arguments)
-    own = (
-        node
-        for node in statement.nodes
-        if isinstance(node, Member) and node.parts[0].text in ("this", "self")
-    )
-    return {node.name for node in statement.nodes if isinstance(node, Name)} | {node.name for node in own}
+    found = (one for one in statement.nodes if isinstance(one, Name | Member))
+    return {one.name for one in found if not one.parts or one.parts[0].text in ("this", "self")}
 
 
 def _touched(statement: Node) -> set[str]:

@@ -1,15 +1,14 @@
 """Puts together what each function does to the fog, and gives the states that the program can draw with."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
-from typing import Any
 
 from ..fog import Fog
 from .apis import APIS, direct3d, irisgl
 from .apis.calls import Api, Place, Setting, Settings
-from .devices import MANY, Entry
+from .devices import MANY, Entry, Slots
 from .findings import Findings
 from .report import State
 
@@ -44,6 +43,10 @@ class _Part:
         found = [item for settings in self.drawn + self.left for item in settings.items()]
         return {slot for slot, setting in found if slot != "enabled" or setting.value}
 
+    def importance(self) -> tuple[bool, int, int]:
+        """The main fog is where the program begins, or else where the most is set."""
+        return self.entry.is_start and bool(self.slots), len(self.always - {"enabled"}), len(self.slots)
+
 
 def _is_whole(slots: set[str]) -> bool:
     """Whether these make a fog by themselves."""
@@ -66,40 +69,23 @@ class _States:
     """Those of one API."""
 
     def __init__(self, api: Api, findings: Findings) -> None:
-        def own(every: Any) -> list[Settings]:
-            found = (
-                {slot: one for (name, slot), one in slots.items() if name == api.name} for slots in every
-            )
-            return list(found)
+        def own(every: Iterable[Slots]) -> list[Settings]:
+            return [{key[1]: one for key, one in slots.items() if key[0] == api.name} for slots in every]
 
         self._api, self._findings = api, findings
         parts = [_Part(entry, own(entry.drawn.values()), own(entry.left)) for entry in findings.entries]
         parts = [part for part in parts if any(part.drawn + part.left)]
-        # The main fog is where the program begins, or else where the most is set.
-        self._parts = sorted(
-            parts,
-            key=lambda part: (
-                not (part.entry.is_start and part.slots),
-                -len(part.always - {"enabled"}),
-                -len(part.slots),
-            ),
-        )
-        self._switches = [
-            (part, one["enabled"]) for part in parts for one in part.drawn + part.left if "enabled" in one
-        ]
+        self._parts = sorted(parts, key=_Part.importance, reverse=True)
+        every = [(part, settings) for part in parts for settings in part.drawn + part.left]
+        self._switches = [(part, settings["enabled"]) for part, settings in every if "enabled" in settings]
         self._in_file: dict[object, set[str]] = {}
         for part in parts:
             self._in_file.setdefault(part.entry.source, set()).update(part.slots)
 
     def states(self) -> list[State]:
-        candidates = [
-            (own, whole)
-            for part in self._parts
-            for own in self._lit(part)
-            for whole in self._completed(own, part)
-        ]
-        meant = [whole for _, whole in candidates if set(whole) - {"enabled", *direct3d.SURROUNDINGS}]
-        found = meant or [whole for _, whole in candidates if whole.get("enabled", Setting(False)).value]
+        found = [one for part in self._parts for own in self._lit(part) for one in self._completed(own, part)]
+        meant = [settings for settings in found if set(settings) - {"enabled", *direct3d.SURROUNDINGS}]
+        found = meant or [settings for settings in found if settings["enabled"].value]
         found = [self._with_mode(settings) for settings in _varying(found)]
         sure = [one for one in found if not any(map(_is_vague, one.values()))]
         found = [one for one in found if one in sure or not any(_covers(other, one) for other in sure)]
@@ -109,23 +95,22 @@ class _States:
         for state in map(self._state, found):
             first = distinct.setdefault(_key(state), state)
             for name, text in state.unresolved.items():
-                is_elsewhere = first.lines.get(name) != state.lines.get(name) and not text.startswith(
-                    _SEVERAL
-                )
-                if is_elsewhere and text not in first.unresolved[name] and len(first.unresolved[name]) < 80:
+                is_new = first.lines.get(name) != state.lines.get(name) and text not in first.unresolved[name]
+                if is_new and len(first.unresolved[name] + text) < 80:
                     first.unresolved[name] += f"; or {text}"
         for state in distinct.values():
             self._note_state(state)
         return list(distinct.values())
 
+    def _beside(self, part: _Part) -> list[_Part]:
+        """The other parts of its program."""
+        source = part.entry.source
+        return [one for one in self._parts if one is not part and not one.entry.source.is_apart_from(source)]
+
     def _lit(self, part: _Part) -> Iterator[Settings]:
         """Its settings wherever fog may be on."""
-        enablers = [other for other, switch in self._switches if switch.value]
-        others = [
-            other
-            for other in enablers
-            if other is not part and not other.entry.source.is_apart_from(part.entry.source)
-        ]
+        enablers = {other for other, switch in self._switches if switch.value}
+        others = enablers.intersection(self._beside(part))
         for settings in part.drawn + part.left:
             if "enabled" not in settings:
                 is_end = any(settings is one for one in part.left)
@@ -138,25 +123,19 @@ class _States:
 
     def _completed(self, own: Settings, part: _Part) -> Iterator[Settings]:
         """With what other functions leave in the slots that this one does not set."""
-        source, mine = part.entry.source, set(own)
+        mine, others = set(own), self._beside(part)
         has_mode = any(slot.endswith("mode") and one.value != "none" for slot, one in own.items())
-        others = [
-            one for one in self._parts if not one.entry.source.is_apart_from(source) and one is not part
-        ]
         if not has_mode and any(slot.endswith("mode") for one in others for slot in one.slots):
             others.append(part)  # it adjusts a fog, and may have run before
         is_first = part.entry.is_start and "enabled" in own and not mine.isdisjoint(_NUMBERS)
         options = []
         for slot in sorted({slot for one in others for slot in one.slots} - mine - {"enabled"}):
             donors = [one for one in others if any(slot in settings for settings in one.left)]
-            donors = [one for one in donors if one.entry.source is source] or donors
+            donors = [one for one in donors if not self._is_elsewhere(one, part)] or donors
             donors = [one for one in donors if slot in one.always] or ([] if is_first else donors)
             values = list(dict.fromkeys(left[slot] for one in donors for left in one.left if slot in left))
-            if (
-                not values
-                or (has_mode and slot.endswith("mode"))
-                or (slot in direct3d.SURROUNDINGS and len(values) > 1)
-            ):
+            is_in_doubt = slot in direct3d.SURROUNDINGS and len(values) > 1
+            if not values or is_in_doubt or (has_mode and slot.endswith("mode")):
                 continue
             if slot.endswith("mode"):
                 options.append([(slot, value) for value in values])
@@ -169,12 +148,15 @@ class _States:
                 options.append([(slot, replace(values[0], unresolved=f"{_SEVERAL}{places} or another"))])
         return (own | dict(added) for added in product(*options))
 
+    def _is_elsewhere(self, donor: _Part, part: _Part) -> bool:
+        """Whether they lie in two files that each make a whole fog."""
+        files = {donor.entry.source, part.entry.source}
+        return len(files) == 2 and all(_is_whole(self._in_file[file]) for file in files)
+
     def _is_rival(self, donor: _Part, part: _Part, own: Settings) -> bool:
         """Whether each makes a whole fog, so that neither need have run before the other."""
-        files = donor.entry.source, part.entry.source
-        if files[0] is not files[1] and all(_is_whole(self._in_file[file]) for file in files):
-            return not donor.entry.is_start
-        return _is_whole(set(own)) and _is_whole(donor.slots) and not donor.entry.is_start
+        are_whole = self._is_elsewhere(donor, part) or (_is_whole(set(own)) and _is_whole(donor.slots))
+        return are_whole and not donor.entry.is_start
 
     def _with_mode(self, settings: Settings) -> Settings:
         """Numbers that the default mode would ignore show that a mode is chosen outside the input."""

@@ -145,6 +145,10 @@ NOTHING = Node("")
 TRUE = Literal("1", value=1)
 
 
+def is_local(node: Node) -> bool:
+    return isinstance(node, Name) and bool(node.local)
+
+
 def path_to(node: Node) -> list[str]:
     """The variable and the members in `a.b[i]`, `&a`, `(T *)a` or `a + 1`, through which code may write."""
     if isinstance(node, Keyed):

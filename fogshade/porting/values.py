@@ -196,6 +196,21 @@ def computed(sign: str, operands: list[Any], python: bool = False) -> int | floa
     return Untyped(result) if Untyped in kinds else int(result)
 
 
+def operated(sign: str, values: list[Any], python: bool) -> "Value | None":
+    """As `computed`, with logic, vectors and Python's lists."""
+    match sign, values:
+        case "!" | "&&" | "||", _ if all(isinstance(one, int | float) for one in values):
+            return int({"!": not values[0], "&&": all(values), "||": any(values)}[sign])
+        case _, [Record(kind="vector") as vector, int() | float() as number]:
+            results = [computed(sign, [item, number], python) for item in vector.items.values()]
+            return array((Unknown("") if one is None else one for one in results), "vector")
+        case "+", [Record(kind="array" | "tuple") as a, Record() as b] if python and a.kind == b.kind:
+            return array([*a.items.values(), *b.items.values()], a.kind) if len(a.items) <= 16 else None
+        case "*", [Record(kind="array" | "tuple") as a, int(times)] if python:
+            return array([*a.items.values()] * times, a.kind) if len(a.items) * times in range(65) else None
+    return computed(sign, values, python)
+
+
 _INTEGER = re.compile(r"([-+]?(?:0x[\da-f]{1,16}|0[bo]\d{1,64}|\d{1,22}))[ul]*")
 
 

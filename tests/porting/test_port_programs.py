@@ -78,7 +78,7 @@ def test_an_initial_value_is_shown_as_one_and_is_unresolved_once_its_writer_is_g
     "files",
     [
         {"inc/air.h": "#define THICK (1 + 1)", "a.c": f'#include "inc/air.h"\nvoid f() {{ {ON} glFogf(2914, THICK); }}'},
-        {"air.h": "#define MIST(d) glFogf(GL_FOG_DENSITY, d)", "a.c": f'#include "air.h"\nvoid f() {{ MIST(2); }}', "b.c": f"void g() {{ {ON} }}"},
+        {"air.h": "#define MIST(d) glFogf(GL_FOG_DENSITY, d)", "a.c": '#include "air.h"\nvoid f() { MIST(2); }', "b.c": f"void g() {{ {ON} }}"},
         {"a.c": "const float thick = 2;", "b.c": f"extern const float thick; void f() {{ {ON} glFogf(2914, thick); }}"},
         {"a.c": "static float d = 3; void g() { d++; }", "b.c": f"static float d = 2; void f() {{ {ON} glFogf(2914, d); }}"},
         {"a.c": f"void mist(float d) {{ {ON} glFogf(2914, d); }}", "b.c": "int main() { mist(2); }"},

@@ -39,6 +39,7 @@ Settings = dict[str, Setting]
 class Api(NamedTuple):
     name: str
     enabling: str  # the call that turns fog on
+    slot: Callable[[str, list[Any]], str | None]  # that a call sets first; None if it is no fog call
     # The settings that a call makes; none if it is not about fog. It raises FogError if the API rejects it.
     # Its third argument says whether numbers convert as in C, and not as in Python or a C# overload.
     settings: Callable[[str, list[Any], bool, Noter], Settings]

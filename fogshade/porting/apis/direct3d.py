@@ -39,6 +39,11 @@ def entry_point(name: str, receiver: str) -> str | None:
     return next((call for call in ("SetRenderState", *SURROUNDINGS) if name.endswith(call)), None)
 
 
+def _slot(name: str, args: list[Any]) -> str | None:
+    *_, state, _ = None, None, *args
+    return SLOTS.get(state) if name == "SetRenderState" and isinstance(state, int) else None
+
+
 def _settings(name: str, args: list[Any], typed: bool, note: Noter) -> Settings:
     *_, state, value = None, None, *args
     if name in SURROUNDINGS:
@@ -115,4 +120,4 @@ def _fog(values: dict[str, Any]) -> tuple[Fog, set[str]]:
     return fog, idle | set(SURROUNDINGS)
 
 
-API = Api("Direct3D", "SetRenderState(D3DRS_FOGENABLE, TRUE)", _settings, _fog)
+API = Api("Direct3D", "SetRenderState(D3DRS_FOGENABLE, TRUE)", _slot, _settings, _fog)

@@ -36,6 +36,12 @@ def entry_point(name: str, receiver: str) -> str | None:
     return name if name in ("fogvertex", "depthcue") else None
 
 
+def _slot(name: str, args: list[Any]) -> str | None:
+    if name == "fogvertex" and args:
+        return "enabled" if args[0] in (iris.FG_OFF, iris.FG_ON) else "mode"
+    return {"depthcue": "enabled", "lRGBrange": "color", "lshaderange": "index"}.get(name) if args else None
+
+
 def _settings(name: str, args: list[Any], typed: bool, note: Noter) -> Settings:
     if name == "depthcue" and args:
         return {"enabled": Setting(args[0] != 0, run_time_text(args[0]))}
@@ -87,4 +93,4 @@ def _fog(values: dict[str, Any]) -> tuple[Fog, set[str]]:
     return machine.fog, set()
 
 
-API = Api("IRIS GL", "fogvertex(FG_ON) or depthcue(TRUE)", _settings, _fog)
+API = Api("IRIS GL", "fogvertex(FG_ON) or depthcue(TRUE)", _slot, _settings, _fog)

@@ -67,6 +67,17 @@ def pushed_slots(mask: Any) -> frozenset[str]:
     return frozenset(SLOTS[key] for group in groups for key in group if key in SLOTS)
 
 
+def _slot(name: str, args: list[Any]) -> str | None:
+    match name, args:
+        case ("glEnable" | "glDisable", [gl.GL_FOG]) | ("glHint", [gl.GL_FOG_HINT, _]):
+            return SLOTS[args[0]]
+        case "glFogFuncSGIS", _:
+            return "table"
+        case _, [pname, *_] if name.startswith("glFog"):
+            return SLOTS.get(pname, "unknown") if isinstance(pname, int) else "unknown"
+    return None
+
+
 def _settings(name: str, args: list[Any], typed: bool, note: Noter) -> Settings:
     first = args[0] if args else None
     if name in ("glEnable", "glDisable"):
@@ -145,4 +156,4 @@ def _fog(values: dict[str, Any]) -> tuple[Fog, set[str]]:
     return Fog(**fields), {"table"}
 
 
-API = Api("OpenGL", "glEnable(GL_FOG)", _settings, _fog)
+API = Api("OpenGL", "glEnable(GL_FOG)", _slot, _settings, _fog)
