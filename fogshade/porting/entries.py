@@ -50,6 +50,8 @@ def survey(sources: list[Source], findings: Findings) -> list[Site]:
 def _setting_fog(program: Program, source: Source, has_calls: bool) -> list[Unit]:
     outline = program.outline(source)
     units = outline.units_with(sites.SIGN) + outline.units_with("D3DTS_PROJECTION" if has_calls else "$^")
+    for alias in sites.ALIAS.findall(outline.code):
+        units += program.units_in(source, alias)
     found = (
         unit if unit.name or unit.is_member else outline.script
         for unit in units

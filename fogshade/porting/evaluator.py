@@ -187,12 +187,7 @@ class Evaluator:
         at, fact = self.value(index), self._fact(index, "[]")
         is_open = isinstance(at, Unknown) and not table.calls and fact not in self.memory.path.facts
         rows = self.value(table) if is_open else None
-        if (
-            isinstance(rows, Record)
-            and 0 in rows.items
-            and limits.LOOP_PASSES not in rows.items
-            and _has_mode(rows)
-        ):
+        if isinstance(rows, Record) and 0 in rows.items and _has_mode(rows):
             self.memory.path.facts[fact] = self.host.choose(lambda: range(len(rows.items)))
         return self.memory.path.facts.get(fact, at) if isinstance(at, Unknown) else at
 
@@ -394,7 +389,7 @@ def _depth(value: Value) -> int:
 
 def _has_mode(value: Value) -> bool:
     if isinstance(value, Record):
-        return any(map(_has_mode, value.items.values()))
+        return len(value.items) <= limits.LOOP_PASSES and any(map(_has_mode, value.items.values()))
     return isinstance(value, int) and value in gl.MODES
 
 

@@ -35,7 +35,7 @@ from .values import Untyped, computed, number_literal, scalar
 
 _SPELLINGS = {"and": "&&", "or": "||", "not": "!", "is": "==", "is not": "!="}
 _QUALIFIERS = re.compile(r"\b(?:const|static|final|readonly|volatile|struct|union|enum|class|register)\b")
-_WRITTEN = re.compile(
+WRITTEN = re.compile(
     r"(?:&|\+\+|--)\s*(\w+)|\b(\w++)(?:\[[^\]]*+\]|(?:\.|->)\w++){0,4}\s*(?:[-+*/|&^]?=(?!=)|\+\+|--)"
 )
 _KINDS = {
@@ -171,7 +171,7 @@ class Expressions:
 
     def garbled(self, node: Parsed) -> Node:
         """Code that cannot be read is taken to change whatever it seems to."""
-        names = [self.name(a or b) for a, b in _WRITTEN.findall(self.code, node.start_byte, node.end_byte)]
+        names = [self.name(a or b) for a, b in WRITTEN.findall(self.code, node.start_byte, node.end_byte)]
         steps = [(Operation(one.text, (one,), "&"), Assign("", (one, Node(one.text)))) for one in names]
         return Node(self.text(node), tuple(part for step in steps for part in step))
 

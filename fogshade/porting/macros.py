@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..errors import FogError
 from . import apis, limits
-from .expressions import folded
+from .expressions import WRITTEN, folded
 from .text import STRING
 
 DIRECTIVE = re.compile(r"(?m)^[ \t]*#[ \t]*(\w*)((?:\\\n|.)*+)")
@@ -98,7 +98,8 @@ class Preprocessor:
     def _arm(self, group: _Group, condition: str, following: str) -> None:
         defined = re.match(r"\s*#\s*define\s+(\w+)", following)
         if defined and condition == f"!defined {defined[1]}":  # an include guard, or a default
-            holds: bool | None = defined[1] not in self.macros
+            macro = self.macros.get(defined[1])
+            holds = None if macro and macro.condition else not macro
         else:
             holds = not group.is_done and self._holds(condition)
         group.is_active = holds is not False and not group.is_done
@@ -134,6 +135,9 @@ class Preprocessor:
         for at in range(marks[0], marks[-1] + 1):
             self._dropped.setdefault(at, pieces[at])
             pieces[at] = "\n" * pieces[at].count("\n")
+        if before[-1] in ";{}":  # what the others may set is not known
+            names = {a or b for arm in arms[:-1] for a, b in WRITTEN.findall(arm)}
+            pieces[marks[0]] += "".join(f"{name} = depends_on_if; " for name in sorted(names))
         if not any(";" in arm or "{" in arm for arm in arms):  # part of an expression, whose value is lost
             pieces[marks[-1]] += " depends_on_if "
 

@@ -181,6 +181,7 @@ class Memory:
         if place.keys and (isinstance(place.keys[-1], int) or place.keys[-1] in _CHANNELS):
             place = place._replace(keys=place.keys[:-1])
         held = self.load(place._replace(is_view=False))
+        text = text if place.keys else name_of(place.variable) or text
         if isinstance(held, Pointer) and held[:2] != place[:2]:
             self.path.values[place.variable] = _put(self._whole(place.variable), place.keys, Unknown(text))
             self.blur(held, text)

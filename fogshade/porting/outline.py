@@ -95,6 +95,8 @@ class Outline:
         self.code, self.skeleton = prepared(code, source.language)
         self._line_ends = [found.end() for found in re.finditer("\n", self.code)]
         self.imports = {word for line in _IMPORT.findall(self.code) for word in re.findall(r"\w+", line)}
+        taken = " ".join(re.findall(r"(?m)^[ \t]*from \S+ import (\([^)]*|.*)", self.code))
+        self.imported = set(re.findall(r"\w+", taken))  # by Python, over any value that this file gives them
         scope = (source.path.stem,) if source.language == "python" else ()
         self.script = Unit(self, parse(self.skeleton, source.language), scope)  # all outside functions
         self._units = list(self._within(self.script.node, self.script))
@@ -139,6 +141,8 @@ class Outline:
                 body = child(defined, "body") if CLASS.fullmatch(defined.type) else None
                 if not body or self.source.language == "c":
                     yield Unit(self, node, scope, bases, "", is_member)
+                if accessors := child(node, "accessors"):
+                    yield from self._within(accessors, around)
                 if body:
                     name = self._text(child(defined, "name")) or "<unnamed>"
                     head = self.code[(child(defined, "name") or body).end_byte : body.start_byte]

@@ -16,7 +16,7 @@ from .outline import Unit
 from .program import SELF, Program, Variable
 from .runner import Runner, TooIntricate
 from .slices import Slice
-from .syntax import NOTHING, Call, Keyed, Operation
+from .syntax import NOTHING, Assign, Block, Call, Keyed, Node, Operation, path_to
 from .values import Pointer, Record, Unknown, Value, array, blurred, converted, joined, scalar
 
 
@@ -72,10 +72,24 @@ class Knowledge:
                 is_sure = is_sure and ((has_value and unit is home) or writes.replay(unit) is not None)
                 is_sure &= not any(isinstance(one, Unknown) for one in writes.written) or not has_value
                 # One that only a function sets holds something else until that function runs.
-                has_value |= len(writes.written) > count and unit.name in ("", "static", *variable.scope[-1:])
+                has_value |= len(writes.written) > count and self._initialises(unit, name)
         is_declared = declared is not None or home.source.language == "python"
+        is_sure &= name not in home.outline.imported
         value = joined(writes.written, name, is_partial=True) if writes.written else Unknown(name)
         return value if is_sure and has_value and is_declared else blurred(value, name)
+
+    def _initialises(self, unit: Unit, name: str) -> bool:
+        """Whether it runs before all else; of a constructor, whether every one always sets `name`."""
+        if (unit.name,) != unit.scope[-1:]:
+            return unit.name in ("", "static")
+        constructors = (one for one in self.program.units_in(unit.source, unit.name) if one.name == unit.name)
+        return all(_always_sets(one.body, name) for one in constructors)
+
+
+def _always_sets(node: Node, name: str) -> bool:
+    if isinstance(node, Block):
+        return any(_always_sets(part, name) for part in node.parts)
+    return isinstance(node, Assign) and name in path_to(node.parts[0])
 
 
 class Run:

@@ -20,6 +20,7 @@ SIGN = re.compile(
     r"|able\s*\(\s*(?:2912|0x0*[bB]60)|Hint\s*\(\s*(?:3156|0x0*[cC]54)"
     r"|SetRenderState\s*\((?:\w+,\s*)?(?:\([\w ]+\))?\s*(?:0x[\da-fA-F]+|\d+)\s*,"
 )
+ALIAS = re.compile(r"\b(\w++) *= *(?:\w+\.)?(?:GL_FOG|D3DRS_FOG\w+)\b")  # a program's own name for fog state
 _CLUES = "Fog FOG fog depthcue range 2912 b60 B60 3156 c54 C54 SetRenderState"  # quicker to look for
 _CALL = re.compile(r"(?:\b(\w+)(?:\.|->|::))?\b([A-Za-z_]\w*+)\s*\(")
 # Basic and Haskell need no brackets, Lisp puts one first, and Euphoria writes c_proc(glFogi, {...}).

@@ -31,7 +31,7 @@ from .syntax import (
 from .text import Language
 
 FUNCTION = re.compile(
-    r"function_definition|(?:method|constructor|destructor|accessor)_declaration|local_function_statement"
+    r"function_definition|(?:method|constructor|destructor|accessor|operator)_declaration|local_function_statement"
     r"|lambda(?:_expression)?|static_initializer"
 )
 CLASS = re.compile(r"(?:class|struct|union|enum|interface|record)_(?:specifier|declaration|definition)")
@@ -165,13 +165,19 @@ class Statements:
         ):
             subject = self._read(child(node, "condition", "value", "subject"))
             return self._scoped(lambda: self._switch(subject, body.named_children))
-        if kind in ("catch_clause", "except_clause"):
-            return If("", (Node(f"an exception at {node.start_byte}"), self._block(parts)))
+        if kind in ("catch_clause", "except_clause") and node.parent:  # what it tried may be half done
+            tried = self._expressions.garbled(child(node.parent, "body") or node)
+            return If(
+                "", (Node(f"an exception at {node.start_byte}"), Block("", (tried, self._block(parts))))
+            )
+        if kind == "with_item" and " as " in self._text(node):
+            name = self._expressions.name(self._text(node).rpartition(" as ")[2].strip())
+            return Assign("", (name, self._read(node)))
         if kind == "expression_statement" and len(parts) == 1:
             garbled = [self._expressions.garbled(parts[0])] if parts[0].has_error else []
             step = self._expression(self._read(parts[0]))
             return Block("", (step, *garbled)) if garbled else step
-        if kind == "as_pattern" or (kind == "expression_statement" and node.has_error):
+        if kind == "expression_statement" and node.has_error:
             return self._read(node)
         if kind in ("compound_statement", "block") and self._language != "python" and not self._is_local:
             return self._inner_block(node)
