@@ -100,7 +100,10 @@ class _States:
                     first.unresolved[name] += f"; or {text}"
         for state in distinct.values():
             self._note_state(state)
-        return list(distinct.values())
+        # With no mode, Direct3D has no fog of its own, so that is not the main one.
+        return sorted(
+            distinct.values(), key=lambda one: self._api is direct3d.API and one.fog.distance == "coord"
+        )
 
     def _beside(self, part: _Part) -> list[_Part]:
         """The other parts of its program."""
