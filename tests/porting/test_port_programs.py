@@ -124,6 +124,10 @@ def test_an_unknown_name_is_never_zero():
     assert port("glFogi(GL_FOG_MODE, GL_MULTISAMPLE_BIT);").unresolved == {"mode": "GL_MULTISAMPLE_BIT"}
 
 
+def test_the_mode_of_a_fog_function_is_unresolved():
+    assert port("glFogi(GL_FOG_MODE, 0x812A);").unresolved == {"mode": "GL_FOG_FUNC_SGIS"}
+
+
 def test_sites_give_each_call_as_it_is_written(cli, tmp_path):
     (tmp_path / "a.c").write_text(
         "#define FAR 90\nvoid mist(void) {\nglFogf(GL_FOG_END, FAR / 2);\nif (0) qglFogf(GL_FOG_START, eye->near);\n"

@@ -51,6 +51,7 @@ MINECRAFT = {
 _CALL = re.compile(
     r"(\w*?(?:gl|GL|Gl)_?)?(Fog(?:[fix]v?|FuncSGIS)?|Enable|Disable|Hint|P(?:ush|op)Attrib|Begin|End)(?:OES|EXT)?"
 )
+_FOG_FUNC_SGIS = 0x812A  # the mode that draws with a table, whose points are not read
 _LIKELY_BITS = range(0x30000000, 0x50000000)  # 4.7e-10 to 8.6e9
 
 
@@ -102,6 +103,8 @@ def _refuse_misspelt(name: str, value: Any) -> None:
 
 def _parameter(name: str, pname: int, param: Any, typed: bool, note: Noter) -> Settings:
     slot, is_enum = SLOTS.get(pname, ""), pname in gl.CHOICES
+    if slot == "mode" and param == _FOG_FUNC_SGIS:
+        param = Unknown("GL_FOG_FUNC_SGIS")
     values = list(param.values) if isinstance(param, Elements) else [param]
     if name == "glFog":  # an overload
         name += "fv" if slot == "color" or isinstance(param, Elements) else "f"
