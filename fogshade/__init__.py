@@ -19,6 +19,7 @@ _HOMES = {
     "devices": "gpu.gl.context",
     "export": "exporting.targets",
     "port": "porting",
+    "port_paths": "porting",
     "read_depth": "files.depth",
     "read_image": "files.images",
     "read_meshes": "files.meshes",
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
     from .mesh import Mesh as Mesh
     from .mesh import PixelBlock as PixelBlock
     from .porting import port as port
+    from .porting import port_paths as port_paths
     from .shading.exports import uniform_layout as uniform_layout
     from .shading.variants import variant as variant
 
