@@ -24,6 +24,7 @@ _HOMES = {
     "fit": "fitting",
     "opaque_distance": "opacity",
     "port": "porting",
+    "port_paths": "porting",
     "read_depth": "files.depth",
     "read_image": "files.images",
     "read_meshes": "files.meshes",
@@ -64,6 +65,7 @@ if TYPE_CHECKING:
     from .photographs.reading import read_photograph as read_photograph
     from .photographs.repair import repair_depth as repair_depth
     from .porting import port as port
+    from .porting import port_paths as port_paths
     from .shading.exports import uniform_layout as uniform_layout
     from .shading.variants import variant as variant
     from .volumes import Volume as Volume
