@@ -149,9 +149,8 @@ def test_a_stopped_run_leaves_whole_files_and_resumes(cli, data, command, stop):
     (RGB / "b.png").unlink()
     os.mkfifo(RGB / "b.png")
     argv = [*map(str, command), "--visibility", "50", "--threads", "1"]
-    with subprocess.Popen(
-        [sys.executable, "-m", "fogshade", *argv], stderr=subprocess.PIPE, text=True
-    ) as run:
+    python = ["env", "--default-signal=INT", sys.executable]  # a background job would ignore it
+    with subprocess.Popen([*python, "-m", "fogshade", *argv], stderr=subprocess.PIPE, text=True) as run:
         journal = OUT / ".fogshade-done"
         while run.poll() is None and not (journal.exists() and journal.stat().st_size):
             time.sleep(0.01)

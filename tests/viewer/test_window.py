@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from slimgui import imgui
 
-from fogshade import Fog, Height, Renderer, Sun, export, read_image, reference
+from fogshade import Fog, Height, Renderer, Sun, export, read_image, reference, scenes
 from fogshade.fog import FIELDS
 from fogshade.viewer import frame_times, graph
 from fogshade.viewer.code import CODE_TARGETS
@@ -173,15 +173,15 @@ def test_the_copied_command_draws_the_same_view_with_no_window(opened, cli, tmp_
 def test_the_picker_changes_scene_and_each_scene_keeps_its_fog(opened):
     user = opened(size=(500, 720))
 
-    def pick(row):
+    def pick(name):
         user.click("scene")
         x, y = user.place("scene")
-        user.drag((x, y + 28 + 19 * row))
+        user.drag((x, y + 28 + 19 * scenes.NAMES.index(name)))
         user.until(lambda: not user.controls.opening)
         return user.controls.name, user.controls.fog.mode
 
     user.click("exp2")
-    assert pick(3) == ("depth-cue", "linear") and pick(2) == ("floor", "exp2")
+    assert pick("depth-cue") == ("depth-cue", "linear") and pick("floor") == ("floor", "exp2")
 
 
 def test_a_dropped_file_opens_and_a_bad_one_shows_a_message(opened, tmp_path, monkeypatch):
