@@ -42,7 +42,8 @@ class Road(pyglet.window.Window):
         super().__init__(640, 360, "fogshade in pyglet")
         self.fog = FOG
         self.program = ShaderProgram(Shader(VERTEX, "vertex"), Shader(FRAGMENT, "fragment"))
-        self.program["view"] = Mat4.look_at(Vec3(0, 2, 0), Vec3(0, 2, -1), Vec3(0, 1, 0))
+        self.camera = Mat4.look_at(Vec3(0, 2, 0), Vec3(0, 2, -1), Vec3(0, 1, 0))
+        self.program["view"] = self.camera
         self.program["projection"] = Mat4.perspective_projection(self.aspect_ratio, 0.1, 200, fov=45)
         corners = (-3, 0, 0, 3, 0, 0, -3, 0, -100, 3, 0, -100)
         self.road = self.program.vertex_list(4, pyglet.gl.GL_TRIANGLE_STRIP, position=("f", corners))
@@ -50,8 +51,7 @@ class Road(pyglet.window.Window):
     def on_draw(self) -> None:
         pyglet.gl.glClearColor(*self.fog.color, 1.0)  # fog never touches the clear colour
         self.clear()
-        for name, value in VARIANT.uniforms(self.fog).items():
-            self.program[name] = value
+        VARIANT.write(self.program, self.fog, view=self.camera)
         with self.program:
             self.road.draw(pyglet.gl.GL_TRIANGLE_STRIP)
 

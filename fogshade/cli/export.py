@@ -9,6 +9,7 @@ from ..exporting.targets import TARGETS, export
 from ..files.disk import check_not_input, write_bytes
 from ..fog import BLENDS
 from ..shading.exports import DEPTH_BUFFERS
+from ..shading.hosts import PIPELINES, UP_AXES
 from .flag_values import numbers
 from .fog_flags import add_fog_flags, open_fog
 
@@ -20,6 +21,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
     parser.add_argument("--format", choices=("json", "csv"), help="for vectors; default: by FILE, or json")
     add = parser.add_argument_group("shaders").add_argument
+    add("--world", action="store_true", help="one call in world space, with no uniform for the camera")
+    add(
+        "--pipeline",
+        type=str.lower,
+        choices=PIPELINES,
+        default="encoded",
+        help="linear, if your shader's colours are light that is encoded to sRGB later",
+    )
+    add("--up", type=str.lower, choices=UP_AXES, default="y", help="your world's up axis")
     add("--prefix", default="", metavar="NAME", help="goes before every name that the shader defines")
     add("--switchable", action="store_true", help="choose mode and distance at run time")
     add("--dither", action="store_true", help="adds fog_dither, which removes the bands of 8-bit colour")
@@ -63,6 +73,9 @@ def run(args: argparse.Namespace) -> int:
         stage=args.stage or (_STAGE_SUFFIXES.get(suffix) if args.complete else None),
         blend=args.blend,
         dither=args.dither,
+        world=args.world,
+        pipeline=args.pipeline,
+        up=args.up,
         view=args.view,
         depth=args.depth,
         unresolved=unresolved | uniforms,

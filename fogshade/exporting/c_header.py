@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from itertools import takewhile
@@ -15,7 +14,7 @@ from ..legacy import gl
 from ..shading import source
 from ..shading.exports import Snippet
 from ..shading.uniforms import field_values
-from .commands import fog_flags
+from .commands import command_line, fog_flags
 from .settings import color_numbers, number
 
 # The fields of Fog that OpenGL's state decides, each with its setting. Any other is built into the GLSL.
@@ -110,7 +109,7 @@ def _command(fog: Fog, prefix: str, left_open: Collection[str]) -> str:
         flags += ["--prefix", prefix]
     for name in left_open:
         flags += ["--uniform", name]
-    return shlex.join(["fogshade", "export", "c", *flags])
+    return command_line(["fogshade", "export", "c", *flags])
 
 
 def _indented(lines: Iterable[str]) -> str:

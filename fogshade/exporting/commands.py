@@ -1,9 +1,16 @@
 """A fog as command-line words."""
 
+import re
+from collections.abc import Iterable
 from typing import Any
 
 from ..declarations import Choice, Color, Items, Kind, Stops, Whole, declared
 from ..fog import CURVE_FIELDS, FIELDS, Fog
+
+
+def command_line(words: Iterable[str]) -> str:
+    """For both sh and cmd.exe. No word may hold a double quote, or what either would expand."""
+    return " ".join(word if re.fullmatch(r"[\w+=:,./-]+", word) else f'"{word}"' for word in words)
 
 
 def fog_flags(fog: Fog, every_curve: bool = False) -> list[str]:
@@ -55,4 +62,4 @@ def flag_value(value: Any) -> str:
 def _color(color: tuple[float, ...]) -> str:
     levels = [min(round(part * 255), 255) for part in color]
     exact = tuple(level / 255 for level in levels) == color
-    return f"#{bytes(levels).hex()}" if exact else flag_value(color)
+    return bytes(levels).hex() if exact else flag_value(color)

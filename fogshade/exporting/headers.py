@@ -1,17 +1,22 @@
 """The comment above an export: what it is, the command that made it, and the lines that put it to use."""
 
 import math
-import shlex
 import textwrap
 
 from ..errors import FogError
 from ..opacity import opaque_distance
 from ..shading.exports import Snippet
+from ..shading.hosts import SUPPLIED_DISTANCES
 from ..shading.uniforms import checked_view, is_far_out, view_of
 from ..spelling import shader_comment
-from .commands import flag_value, fog_flags
+from .commands import command_line, flag_value, fog_flags
 
 _WIDTH = 105
+_QUESTION = "Is your colour encoded to sRGB after this shader?"
+_PIPELINE_QUESTIONS = {
+    "encoded": f"{_QUESTION} This is for no; for yes, add --pipeline linear.",
+    "linear": f"{_QUESTION} This is for yes; for no, drop --pipeline linear.",
+}
 
 
 def header(snippet: Snippet) -> str:
@@ -22,6 +27,12 @@ def command(snippet: Snippet, *more: str) -> str:
     """The command line that writes this snippet."""
     variant = snippet.variant
     words = ["fogshade", "export", snippet.target, *fog_flags(snippet.fog, variant.mode is None)]
+    if snippet.host.world:
+        words.append("--world")
+    if snippet.host.pipeline != "encoded":
+        words += ["--pipeline", snippet.host.pipeline]
+    if snippet.host.up != "y":
+        words += ["--up", snippet.host.up]
     if snippet.switchable:
         words.append("--switchable")
     if snippet.dither:
@@ -36,7 +47,7 @@ def command(snippet: Snippet, *more: str) -> str:
         words += ["--view", flag_value(tuple(checked_view(snippet.view).ravel().tolist()))]
     for name, expression in snippet.expressions.items():
         words += ["--uniform", f"{name}={expression}" if expression else name]
-    return shlex.join([*words, *more])
+    return command_line([*words, *more])
 
 
 def title(snippet: Snippet, made_by: str) -> str:
@@ -50,7 +61,14 @@ def title(snippet: Snippet, made_by: str) -> str:
 
 def notes(snippet: Snippet) -> str:
     """What the user's program must see to, beyond the two calls."""
-    layout, found = snippet.layout, []
+    layout, found = snippet.layout, [_PIPELINE_QUESTIONS[snippet.host.pipeline]]
+    view = view_of(snippet.view, snippet.host.up)
+    if snippet.host.up == "z":
+        found.append("Your world has z up: its point (x, y, z) is the fog's (x, z, -y).")
+    if snippet.host.world and "parallel" in layout.offsets:
+        found.append("Under an orthographic camera, set fog.parallel to 1.")
+    if snippet.host.world and snippet.variant.distance is None:
+        found.append("In world space, FOG_COORD, FOG_WINDOW_Z and FOG_CLIP_W go by planar depth.")
     if not snippet.expressions and (opaque := opaque_distance(snippet.fog)) < math.inf:
         found.append(f"As set here, it is opaque from a {snippet.fog.distance} distance of {opaque:.6g} on.")
     if snippet.switchable:
@@ -60,9 +78,9 @@ def notes(snippet: Snippet) -> str:
         names = ", ".join(f"fog.{name}" for name in snippet.view_fields)
         found.append(f"Update {names} when the camera moves: fog_settings() holds {held}.")
     height = snippet.fog.height
-    if height and snippet.view_fields and (datum := height.datum(view_of(snippet.view))):
+    if height and snippet.view_fields and (datum := height.datum(view)):
         found.append(f"Heights are measured from y = {datum!r}, so that they fit a float.")
-    if "eye_position" in layout.offsets and is_far_out(snippet.fog, view := view_of(snippet.view)):
+    if "eye_position" in layout.offsets and is_far_out(snippet.fog, view):
         found.append(f"Places, the camera's too, are measured from {view.position}, to fit a float.")
     if snippet.dialect.buffers:
         places = ", ".join(f"{name} at {offset}" for name, offset in layout.offsets.items())
@@ -80,6 +98,39 @@ def _usage(snippet: Snippet) -> str:
     dialect = snippet.dialect
     passed = [] if dialect.loose_uniforms else snippet.open_fields
     fog = f"fog_settings({', '.join(field.name for field in passed)})"
+    sections = _world_calls(snippet, fog) if snippet.host.world else _halves(snippet, fog)
+    if snippet.variant.has_sky and snippet.dither:
+        sections["Then:"] = [f"sky = {snippet.dithered('vec4(sky, 1.0)')}.rgb;"]
+    if snippet.depth:
+        sections |= _post_process(snippet, fog)
+    in_both = dialect.version and (snippet.variant.hint == "fastest" or not snippet.host.world)
+    text = f"// Paste this above your own code{', in both stages' * bool(in_both)}.\n"
+    for heading, lines in sections.items():
+        text += f"// {heading}\n" + "".join(f"//     {snippet.finish(line)}\n" for line in lines if line)
+    return text
+
+
+def _world_calls(snippet: Snippet, fog: str) -> dict[str, list[str]]:
+    where = "camera, forward, place"
+    meaning = "camera, its unit vector forward and the surface's place are in world space:"
+    if snippet.variant.hint == "fastest":
+        fogged = snippet.dithered(f"fog_apply_factor({fog}, color, {where}, f)")
+        sections = {
+            f"Vertex stage. {meaning}": [f"f = fog_factor_from({fog}, {where});"],
+            "Fragment stage, last, with f interpolated:": [f"color = {fogged};"],
+        }
+    else:
+        fogged = snippet.dithered(f"fog_apply({fog}, color, {where})")
+        sections = {f"Fragment stage, last. {meaning}": [f"color = {fogged};"]}
+    if snippet.variant.has_sky:
+        sections["Sky, along a ray in the world:"] = [
+            f"sky = fog_apply_sky({fog}, sky, camera, forward, ray);"
+        ]
+    return sections
+
+
+def _halves(snippet: Snippet, fog: str) -> dict[str, list[str]]:
+    dialect = snippet.dialect
     coord = ", and coord its fog coordinate" if "coord" in snippet.parameters("fog_vertex") else ""
     sections = {
         f"Vertex stage, last. eye is the vertex in eye space{coord}:": [
@@ -93,27 +144,27 @@ def _usage(snippet: Snippet) -> str:
     }
     if snippet.variant.has_sky:
         sections["Sky, along a ray in eye space:"] = [f"sky = fog_sky({fog}, sky, ray);"]
-        if snippet.dither:
-            sections["Then:"] = [f"sky = {snippet.dithered('vec4(sky, 1.0)')}.rgb;"]
-    if snippet.depth:
-        sections |= _post_process(snippet, fog)
-    text = f"// Paste this above your own code{', in both stages' * bool(dialect.version)}.\n"
-    for heading, lines in sections.items():
-        text += f"// {heading}\n" + "".join(f"//     {snippet.finish(line)}\n" for line in lines if line)
-    return text
+    return sections
 
 
 def _post_process(snippet: Snippet, fog: str) -> dict[str, list[str]]:
     variant, d = snippet.variant, snippet.call(f"fog_depth_{snippet.depth}")
     heading = "Or in a post-process pass. stored is the pixel's depth value"
-    if variant.distance in ("coord", "window_z", "clip_w"):
+    if variant.distance in SUPPLIED_DISTANCES:
         raise FogError(
             f"depth converts to a place in eye space, which {variant.distance} fog does not go by."
         )
+    flat = "orthographic" in str(snippet.depth)
+    if snippet.host.world:
+        start = (
+            "start its place on the eye plane" if flat else "ray its direction, with dot(ray, forward) = 1"
+        )
+        fogged = snippet.dithered(f"fog_apply({fog}, color, camera, forward, place)")
+        place = f"start + forward * {d}" if flat else f"camera + ray * {d}"
+        return {f"{heading}, and {start}:": [f"place = {place};", f"color = {fogged};"]}
     if variant.distance == "planar" and not (snippet.view_fields or snippet.fog.gradient):
         fogged = f"fog_blend({fog}, color, fog_factor({fog}, {d}))"
         return {f"{heading}, in 0..1:": [f"color = {snippet.dithered(fogged)};"]}
-    flat = "orthographic" in str(snippet.depth)
     place = "xy its place in eye space" if flat else "ray its direction in eye space, with z = -1"
     # Only a switchable fog takes the last two, for distances that a depth buffer does not give.
     carried = snippet.call("fog_vertex", fog=fog, clip="vec4(0.0, 0.0, 0.0, 1.0)", coord="0.0")

@@ -13,6 +13,8 @@ def program(snippet: Snippet, stage: str | None = None) -> str:
     dialect = snippet.dialect
     if stage is not None and not dialect.version:
         raise FogError(f"stage has no effect on {snippet.target}, where one file holds both entry points.")
+    if snippet.host.world:
+        raise FogError("world is one call for a shader of your own. A complete program takes no world.")
     wanted = [checks.choice("stage", stage, STAGES)] if stage is not None else []
     # Where something must change from frame to frame, the whole struct is a uniform.
     live = bool(

@@ -8,6 +8,7 @@ from .. import checks
 from ..errors import FogError
 from ..fog import Blend, Fog, checked_fog
 from ..shading.dialects import DIALECTS
+from ..shading.hosts import Pipeline, Up
 
 
 class Target(NamedTuple):
@@ -26,6 +27,9 @@ _SHADER_OPTIONS = (
     "depth",
     "unresolved",
     "dither",
+    "world",
+    "pipeline",
+    "up",
 )
 TARGETS = {
     **{language: Target("shaders.shader", _SHADER_OPTIONS, (language,)) for language in DIALECTS},
@@ -57,6 +61,9 @@ def export(
     unresolved: Mapping[str, str] | None = None,
     format: str | None = None,
     dither: bool = False,
+    world: bool = False,
+    pipeline: Pipeline = "encoded",
+    up: Up = "y",
 ) -> str:
     """`fog` written for one of `TARGETS`. Needs no OpenGL.
 
@@ -69,6 +76,9 @@ def export(
     unresolved: fields that stay uniforms, each with an expression to show in a comment.
     format: "json" or "csv", for test vectors.
     dither: adds fog_dither, which removes the bands of 8-bit colour.
+    world: one call in world space, fog_apply, with nothing to update when the camera moves.
+    pipeline: what your shader's colours are: "encoded", or "linear" light that is encoded later.
+    up: your world's up axis, "y" or "z".
     """
     checked_fog(fog)
     chosen = TARGETS[checks.choice("target", target, TARGETS)]
@@ -77,6 +87,9 @@ def export(
         "switchable": bool(switchable),
         "complete": bool(complete),
         "dither": bool(dither),
+        "world": bool(world),
+        "pipeline": pipeline,
+        "up": up,
         "stage": stage,
         "blend": blend,
         "view": view,

@@ -51,7 +51,7 @@ def _wgsl(code: str) -> str:
 
 def _wgsl_variables(text: str) -> str:
     """A `let` is constant, so a local that is assigned to before its function ends must be a `var`."""
-    assigned = r"(?m)^( +)let (\w+)(?= =.*\n(?:(?: .*)?\n)*? +\2(?:\.\w)? [-+*/]?= )"
+    assigned = r"(?m)^( +)let (\w+)(?= =.*\n(?:(?: .*)?\n)*? +\2(?:\.\w+)? [-+*/]?= )"
     return re.sub(assigned, r"\1var \2", text)
 
 

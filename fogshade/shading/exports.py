@@ -12,6 +12,7 @@ from ..errors import FogError
 from ..fog import FIELDS, Blend, Fog, checked_fog
 from ..spelling import LONGEST_QUOTE, literal, shader_comment
 from .dialects import DIALECTS, Dialect
+from .hosts import DEFAULT_HOST, Host, Pipeline, Up
 from .layouts import Layout
 from .specialise import Library, Member
 from .uniforms import UNIFORMS, constant_name, field_values, follows_camera
@@ -45,6 +46,7 @@ class Snippet:
     depth: str | None = None
     unresolved: Mapping[str, str] | None = None
     dither: bool = False
+    host: Host = DEFAULT_HOST
 
     def __post_init__(self) -> None:
         checks.choice("target", self.target, DIALECTS)
@@ -53,6 +55,8 @@ class Snippet:
                 "prefix must be an identifier of up to 64 ASCII letters, digits and single underscores, "
                 f"and not begin with gl_ or webgl_; got {brief(self.prefix)}."
             )
+        if self.host.world and self.view is not None:
+            raise FogError("view has no effect with world, where fog_apply is given the camera.")
         if self.depth is not None:
             checks.choice("depth", self.depth, DEPTH_BUFFERS)
         if not isinstance(self.unresolved or {}, Mapping):
@@ -67,24 +71,24 @@ class Snippet:
         """Each field that is known only at run time, with the user's expression made safe for a comment."""
         known = dict.fromkeys([*FIELDS, *UNIFORMS])
         given = {checks.choice("a run-time field", n, known): e for n, e in (self.unresolved or {}).items()}
-        return {
-            name: shader_comment(str(given[name]))[:LONGEST_QUOTE].strip() for name in known if name in given
-        }
+        return {name: _quotable(str(given[name])) for name in known if name in given}
 
     @cached_property
     def variant(self) -> Variant:
         later = self.expressions
         kept = [name for name in later if name in UNIFORMS]
-        chosen = variant_keeping(self.fog, self.switchable or "mode" in later, self.blend, kept)
+        chosen = variant_keeping(self.fog, self.switchable or "mode" in later, self.blend, kept, self.host)
         if self.switchable or "distance" in later:
             return replace(chosen, distance=None)
         return replace(chosen, distance=chosen.distance or self.fog.distance)
 
     @cached_property
     def library(self) -> Library:
-        roots = ["fog_factor", "fog_blend", *_HALVES]
-        if self.variant.has_sky:
-            roots.append("fog_sky")
+        roots = ["fog_factor", "fog_blend"]
+        if self.host.world:
+            roots += self.variant.world_roots
+        else:
+            roots += [*_HALVES, "fog_sky"] if self.variant.has_sky else _HALVES
         if self.variant.mode != "off" and (self.fog.index or "index" in self.expressions):
             roots.append("fog_index")
         if self.depth:
@@ -105,7 +109,7 @@ class Snippet:
     @property
     def view_fields(self) -> list[str]:
         """The fields of FogParams that must follow the camera."""
-        return list(filter(follows_camera, self.layout.offsets))
+        return [] if self.host.world else list(filter(follows_camera, self.layout.offsets))
 
     def named(self, text: str) -> str:
         return _OUR_NAME.sub(self.prefix, text)
@@ -157,7 +161,8 @@ class Snippet:
         return "\n".join(filter(None, parts))
 
     def _literals(self) -> dict[str, str]:
-        spelled = {name: literal(value) for name, value in field_values(self.fog, self.view).items()}
+        values = field_values(self.fog, self.view, self.host.up)
+        spelled = {name: literal(value) for name, value in values.items()}
         choices = (field.name for field in self.library.fields if field.choices)
         return spelled | {name: constant_name(getattr(self.fog, name)) for name in choices}
 
@@ -167,6 +172,12 @@ class Snippet:
         return f"  // {expression}{advice}" if expression else ""
 
 
+def _quotable(expression: str) -> str:
+    """It stays text in a comment, and between double quotes in both sh and cmd.exe."""
+    text = shader_comment(expression).replace('"', "'")
+    return re.sub(r"([$%]|!(?!=))(?=\S)", r"\1 ", text)[:LONGEST_QUOTE].strip()
+
+
 def uniform_layout(
     fog: Fog,
     target: str,
@@ -174,6 +185,12 @@ def uniform_layout(
     switchable: bool = False,
     blend: Blend = "opaque",
     unresolved: Mapping[str, str] | None = None,
+    world: bool = False,
+    pipeline: Pipeline = "encoded",
+    up: Up = "y",
 ) -> Layout:
     """The offsets and size of FogParams in what `export` writes for the same arguments."""
-    return Snippet(checked_fog(fog), target, "", bool(switchable), blend, unresolved=unresolved).layout
+    host = Host(bool(world), pipeline, up)
+    return Snippet(
+        checked_fog(fog), target, "", bool(switchable), blend, unresolved=unresolved, host=host
+    ).layout

@@ -4,6 +4,7 @@ A file is constants and functions. A function has one statement to a line, inden
 
     float f = exp(-d);                            a local, whose name is unique in the function
     f *= 0.5;                                     an assignment to a local, or to one component of it
+    seen.up = up;                                 an assignment to a member of a local FogParams
     if (FOG_HAS_SUN) {                            there is no else: return early
     for (int i = 0; i < FOG_LAMP_COUNT; i++) {    i, j or k, between bounds that the variant fixes
     for (float n = 0.0; n < float(4); n += 1.0) { for a long body: it may stay a loop
@@ -23,14 +24,15 @@ _TERM = r"(?:\d+|[ijk]|FOG_\w+(?:\[[ijk]\])?)"
 WHOLE = rf"{_TERM}(?: [-+] {_TERM})*"
 LOOP = re.compile(rf"for \(int ([ijk]) = ({WHOLE}); \1 < ({WHOLE}); \1\+\+\)")
 KEPT_LOOP = re.compile(rf"for \(float n = 0\.0; n < float\(({WHOLE})\); n \+= 1\.0\)")
-LOCAL = re.compile(rf"{TYPE} (\w+) = [^;]+;")
+LOCAL = re.compile(rf"(?:{TYPE}|FogParams) (\w+) = [^;]+;")
 ARRAY = re.compile(rf"({TYPE}) (\w+)\[{WHOLE}\];")
 ASSIGNMENT = re.compile(r"(\w+)(?:\.[xyzwrgba]|\[[ijk]\])? [-+*/]?= [^;]+;")
+MEMBER_ASSIGNMENT = re.compile(r"(\w+)\.(\w+)(?:\[[ijk]\])? = ([^;]+);")
 FIXED_CONDITION = re.compile(rf"if \((?:(!?)({_TERM})|({WHOLE}) (==|!=|<|>) ({WHOLE}))\)")
 
 _CONSTANT = re.compile(rf"const ({TYPE}) (FOG_\w+) = [^;]+;(?: +//.*)?")
 _PARAMETER = rf"(?:{TYPE}|FogParams) \w+"
-_SIGNATURE = re.compile(rf"({TYPE}) (fog_\w+)\(((?:{_PARAMETER}(?:, {_PARAMETER})*)?)\) \{{")
+_SIGNATURE = re.compile(rf"({TYPE}|FogParams) (fog_\w+)\(((?:{_PARAMETER}(?:, {_PARAMETER})*)?)\) \{{")
 # How many arguments each takes. The two-argument atan has another name in most languages, and HLSL's FXC
 # makes no vector from one scalar.
 _BUILT_INS = {
@@ -187,6 +189,9 @@ def _check_statement(code: str, names: dict[str, bool]) -> None:
         names[array[2]] = True
     elif assignment := ASSIGNMENT.fullmatch(code):
         if not names.get(assignment[1]):
+            raise NotPortable("only a local may be assigned to")
+    elif (member := MEMBER_ASSIGNMENT.fullmatch(code)) and not re.fullmatch(r"[xyzw]+|[rgba]+", member[2]):
+        if not names.get(member[1]):
             raise NotPortable("only a local may be assigned to")
     elif code and not re.fullmatch(r"return [^;]+;", code):
         raise NotPortable("a statement must be a declaration, an assignment or a return, on one line")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from ..checks import Vec3
 from ..declarations import PRECISE, Choice, Field, Uniform, View
 from ..errors import FogError
 from ..fog import FIELDS, Fog
@@ -61,7 +62,7 @@ def constant_name(option: str) -> str:
     return f"FOG_{option.upper()}"
 
 
-def members(switches: Mapping[str, int]) -> Iterator[Member]:
+def members(switches: Mapping[str, int], world: bool = False) -> Iterator[Member]:
     """Every member, with as many of an array's as its count says."""
     for name, (field, uniform) in UNIFORMS.items():
         if uniform.count:
@@ -76,6 +77,8 @@ def members(switches: Mapping[str, int]) -> Iterator[Member]:
                 Constant("int", each, f"const int {each} = {at};") for at, each in enumerate(names)
             )
             yield Member("int", name, f"{names[0]} to {names[-1]}", choices)
+        elif world and uniform.follows_camera and name != "parallel":
+            yield Member(uniform.type, name, "as seen from your world's origin, along its axes")
         else:
             yield Member(uniform.type, name, uniform.remark)
 
@@ -84,9 +87,9 @@ def follows_camera(member: str) -> bool:
     return UNIFORMS[member if member in UNIFORMS else member.rpartition("_")[0]].uniform.follows_camera
 
 
-def field_values(fog: Fog, view: Any = None) -> dict[str, Any]:
+def field_values(fog: Fog, view: Any = None, up: str = "y") -> dict[str, Any]:
     """Every member that `fog` gives a value. Without the `view` matrix, eye space is the world."""
-    seen = view_of(view)
+    seen = view_of(view, up)
     if is_far_out(fog, seen):
         seen = seen._replace(datum=seen.position)
     values: dict[str, Any] = {}
@@ -114,8 +117,27 @@ def is_far_out(fog: Fog, view: View) -> bool:
     return bool(sizes) and max(map(abs, view.position)) > PRECISE * min(sizes)
 
 
-def view_of(view: Any) -> View:
-    """From a view matrix, or from a Camera, which also tells whether its rays are parallel."""
+def view_of(view: Any, up: str = "y") -> View:
+    """From a view matrix, or from a Camera, which also tells whether its rays are parallel.
+
+    Where the host's world has z up, its point (x, y, z) is the fog's (x, z, -y).
+    """
+    seen = _host_view(view)
+    if up == "y":
+        return seen
+    return seen._replace(
+        rows=tuple(map(_with_y_up, seen.rows)),
+        position=_with_y_up(seen.position),
+        up=seen.back,
+        back=(-seen.up[0], -seen.up[1], -seen.up[2]),
+    )
+
+
+def _with_y_up(v: Vec3) -> Vec3:
+    return v[0], v[2], -v[1]
+
+
+def _host_view(view: Any) -> View:
     if view is None:
         return View()
     from ..camera import Camera, inverse
@@ -131,6 +153,8 @@ def view_of(view: Any) -> View:
 def checked_view(view: Any) -> Any:
     from ..mesh import frozen
 
+    if type(view).__module__ == "pyglet.math":  # its Mat4 is 16 numbers, column by column
+        view = [tuple(view)[row::4] for row in range(4)]
     view = frozen("view", view, float, (4, 4))
     if view[3, :3].any() or view[3, 3] == 0:
         raise FogError(f"view must end in the row (0, 0, 0, 1); got {view[3].tolist()}. Is it transposed?")

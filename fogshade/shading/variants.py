@@ -10,10 +10,13 @@ from .. import checks
 from ..errors import FogError
 from ..fog import BLENDS, FIELDS, Blend, Distance, Fog, Hint, Mode, checked_fog, needing, needs
 from . import source
+from .hosts import DEFAULT_HOST, Host, Pipeline, Up
 from .specialise import Library, Member, specialise
-from .uniforms import constant_name, field_values, members
+from .uniforms import UNIFORMS, constant_name, field_values, follows_camera, members, view_of
 
 _MARK = "fog_variant_"
+_HALVES = ("fog_vertex", "fog_fragment")
+_CAMERA_MEMBERS = [name for name in UNIFORMS if follows_camera(name)]
 _SWITCHED = [field for field in FIELDS.values() if field.about.switch]
 _TUNABLE = [field.name for field in _SWITCHED if field.about.tunable]
 
@@ -30,6 +33,7 @@ class Variant:
     blend: Blend
     switches: tuple[tuple[str, Switches], ...]  # for each field that is switched away from its default
     has_sky: bool  # whether the sky is more than the plain fog colour, so that it needs `fog_sky`
+    host: Host = DEFAULT_HOST
 
     def library(
         self,
@@ -39,26 +43,56 @@ class Variant:
         keeps_loops: bool = True,
     ) -> Library:
         """The functions named in `roots` and all that they need, in the portable subset."""
-        known: dict[str, int] = {constant_name(blend): blend == self.blend for blend in BLENDS}
+        moving = self._camera_members if self.host.world else ()
+        return self._cut(moving, roots, trimmed, clip_z_from_zero, keeps_loops)
+
+    @cached_property
+    def _camera_members(self) -> list[str]:
+        """The members that follow the camera and that the stages read."""
+        return [field.name for field in self._cut((), _HALVES).fields if field.name in _CAMERA_MEMBERS]
+
+    def _cut(
+        self,
+        moving: Collection[str],
+        roots: Collection[str],
+        trimmed: Collection[str] = (),
+        clip_z_from_zero: bool = False,
+        keeps_loops: bool = True,
+    ) -> Library:
+        is_linear = self.host.pipeline == "linear"
+        divides_alpha = is_linear and self.blend == "premultiplied"
+        surface = "opaque" if divides_alpha else self.blend
+        known: dict[str, int] = {constant_name(blend): blend == surface for blend in BLENDS}
+        known |= {constant_name(f"reads_{name}"): name in moving for name in _CAMERA_MEMBERS}
+        known["FOG_FOLLOWS_CAMERA"] = bool(moving)
+        known["FOG_LINEAR_PIPELINE"] = is_linear
+        known["FOG_DIVIDES_ALPHA"] = divides_alpha
         known["FOG_CLIP_Z_FROM_ZERO"] = clip_z_from_zero
         known["FOG_KEEPS_LOOPS"] = keeps_loops
         for field in _SWITCHED:
             known |= field.switches(field.default)
         for _, switches in self.switches:
             known |= switches
-        fields = tuple(members(known))
+        fields = tuple(members(known, self.host.world))
         for member in fields:
             if member.choices and (chosen := getattr(self, member.name)):
                 known |= {
                     f"fog.{member.name} == {each.name}": each.name == constant_name(chosen)
                     for each in member.choices
                 }
-        return specialise(
-            Library(source.constants(), fields, source.functions(self.hint)), known, roots, trimmed
-        )
+        functions = source.functions(self.hint, self.host.world)
+        return specialise(Library(source.constants(), fields, functions), known, roots, trimmed)
+
+    @cached_property
+    def world_roots(self) -> tuple[str, ...]:
+        """What a host in world space may call."""
+        always = "fog_apply", "fog_apply_into", "fog_factor_from", "fog_apply_factor"
+        return (*always, "fog_apply_sky") if self.has_sky else always
 
     @cached_property
     def _roots(self) -> tuple[str, ...]:
+        if self.host.world:
+            return self.world_roots
         return ("fog_fragment", "fog_sky") if self.has_sky else ("fog_fragment",)
 
     @cached_property
@@ -77,7 +111,12 @@ class Variant:
 
     @cached_property
     def vertex(self) -> str:
-        """Declares `uniform FogParams fog` and `fog_vertex(eye)`, or `fog_vertex(eye, coord)`."""
+        """Declares `uniform FogParams fog` and `fog_vertex(eye)`, or `fog_vertex(eye, coord)`.
+
+        In world space, it is the same text as `fragment`.
+        """
+        if self.host.world:
+            return self.fragment
         needs_coord = f"#define FOG_NEEDS_COORD {int(self.distance == 'coord')}\n"
         return needs_coord + self._stage(("fog_vertex",), "embedded.vert")
 
@@ -85,6 +124,8 @@ class Variant:
     def fragment(self) -> str:
         """Declares `uniform FogParams fog` and `fog_fragment(color)`; and `fog_sky`, where the sky varies."""
         mark = f"#define FOG_VARIANT {self._mark}\n"
+        if self.host.world:
+            return mark + self._stage(self._roots, "embedded_world.glsl")
         files = ("embedded.frag", "embedded_sky.frag") if self.has_sky else ("embedded.frag",)
         return mark + self._stage(self._roots, *files)
 
@@ -95,6 +136,8 @@ class Variant:
 
     def check(self, fog: Fog) -> None:
         """Raises unless this variant draws `fog` correctly."""
+        if checked_fog(fog).mode != "off":
+            self.host.check_distance(fog.distance)
         own = dict(self.switches)
         needed = variant_keeping(
             checked_fog(fog), self.mode is None, self.blend, [name for name in _TUNABLE if name in own]
@@ -113,11 +156,13 @@ class Variant:
     def values(self, fog: Fog, view: Any = None) -> dict[str, Any]:
         """The fields of FogParams for a fog that this variant draws."""
         self.check(fog)
+        if self.host.world:
+            return field_values(fog, up=self.host.up) | {"parallel": float(view_of(view).is_parallel)}
         if not needs(fog, "view"):
             return field_values(fog)
         if view is None:
             raise FogError(f"this fog's {needing(fog, 'view')[0]} depends on the camera: pass view=matrix.")
-        return field_values(fog, view)
+        return field_values(fog, view, self.host.up)
 
     def uniforms(self, fog: Fog, view: Any = None) -> dict[str, Any]:
         """Uniform names and values. Fog that follows the camera needs the `view` matrix."""
@@ -125,17 +170,18 @@ class Variant:
         return {f"fog.{field.name}": values[field.name] for field in self._fields}
 
     def write(self, program: Any, fog: Fog, view: Any = None) -> None:
-        """Sets the uniforms of a moderngl program that includes this variant."""
+        """Sets the uniforms of a moderngl or pyglet program that includes this variant."""
         values = self.uniforms(fog, view)
         # A linker drops the uniforms that are not used.
-        present = {name for name in program if name.startswith(("fog.", _MARK))}
+        present = {name for name in getattr(program, "uniforms", program) if name.startswith(("fog.", _MARK))}
         if not present and self.mode != "off":
-            raise FogError("the program has no fog uniforms. Does it call fog_vertex and fog_fragment?")
+            calls = "fog_apply" if self.host.world else "fog_vertex and fog_fragment"
+            raise FogError(f"the program has no fog uniforms. Does it call {calls}?")
         present.discard(self._mark)
         if not present <= values.keys():
             raise FogError("the program includes another variant. Compile one with this variant's includes.")
         for name in present:
-            program[name].value = values[name]
+            program[name] = values[name]
 
 
 def _mismatch(built: str, fog: Fog, name: str, advice: str = "") -> FogError:
@@ -148,17 +194,31 @@ def _mismatch(built: str, fog: Fog, name: str, advice: str = "") -> FogError:
 _shared = lru_cache(maxsize=256)(Variant)  # so that its text is made once
 
 
-def variant(fog: Fog, *, switchable: bool = False, tunable: bool = False, blend: Blend = "opaque") -> Variant:
+def variant(
+    fog: Fog,
+    *,
+    switchable: bool = False,
+    tunable: bool = False,
+    blend: Blend = "opaque",
+    world: bool = False,
+    pipeline: Pipeline = "encoded",
+    up: Up = "y",
+) -> Variant:
     """The shader variant that draws `fog` on a surface with this `blend`.
 
     `switchable` makes mode and distance uniforms. `tunable` keeps offset and max_opacity even where they
-    do nothing yet, so that no number can call for another variant.
+    do nothing yet, so that no number can call for another variant. `world`, `pipeline` and `up` are as
+    for `export`.
     """
     draws_fog = checked_fog(fog).mode != "off" or switchable
-    return variant_keeping(fog, switchable, blend, _TUNABLE if tunable and draws_fog else ())
+    return variant_keeping(
+        fog, switchable, blend, _TUNABLE if tunable and draws_fog else (), Host(bool(world), pipeline, up)
+    )
 
 
-def variant_keeping(fog: Fog, switchable: bool, blend: Blend, kept: Collection[str]) -> Variant:
+def variant_keeping(
+    fog: Fog, switchable: bool, blend: Blend, kept: Collection[str], host: Host = DEFAULT_HOST
+) -> Variant:
     """As `variant`, with the switches of the fields in `kept` on whatever their values."""
     blend = "opaque" if checks.choice("blend", blend, BLENDS) == "alpha" else blend
     found: list[tuple[str, Switches]] = []
@@ -170,7 +230,8 @@ def variant_keeping(fog: Fog, switchable: bool, blend: Blend, kept: Collection[s
             found.append((field.name, tuple(field.switches(value).items())))
     switches = tuple(found)
     if fog.mode == "off" and not switchable:
-        return _shared("off", "planar", "nicest", "opaque", switches, False)
+        return _shared("off", "planar", "nicest", "opaque", switches, False, host)
+    host.check_distance(fog.distance)
     mode, distance = (None, None) if switchable else (fog.mode, fog.distance)
     has_sky = bool(switches) and blend == "opaque" and bool(needing(fog, "sky"))
-    return _shared(mode, distance, fog.hint, blend, switches, has_sky)
+    return _shared(mode, distance, fog.hint, blend, switches, has_sky, host)

@@ -20,9 +20,9 @@ vec3 fog_goal(vec3 haze, float alpha) {
 // The colour that the fog starts from.
 vec3 fog_surface(FogParams fog, vec4 color) {
     if (FOG_HAS_CUE_COLOR) {
-        return fog.cue_color;
+        return fog_hosted(fog.cue_color);
     }
-    return color.rgb;
+    return fog_without_alpha(color);
 }
 
 // The fog colour at the horizon.

@@ -1,14 +1,11 @@
 """Real compilers and drivers. Each draws jobs, and returns float RGBA with row 0 on top."""
 
-import html
-import json
-import os
-import re
 import subprocess
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+import browser
 import moderngl
 import numpy as np
 
@@ -79,16 +76,7 @@ def webgl(jobs, api, folder):
         | {"uniforms": {name: np.ravel(value).tolist() for name, value in job.uniforms.items()}}
         for job in jobs
     ]
-    page = folder / "page.html"
-    page.write_text(
-        f"<body><script>const jobs = {json.dumps(plain)};{(HERE / 'webgl.js').read_text()}</script>"
-    )
-    flags = "--headless --use-angle=swiftshader --enable-unsafe-swiftshader --disable-quic --no-first-run"
-    flags += " --disable-background-networking --disable-component-update --disable-sync --dump-dom"
-    flags += " --no-sandbox" * (os.geteuid() == 0)  # Chromium will not start as root with it
-    dom = run("chromium", *flags.split(), f"--user-data-dir={folder / 'profile'}", page.as_uri()).decode()
-    results = json.loads(html.unescape(re.search("<body>(.*)</body>", dom, re.DOTALL)[1]))
-    assert isinstance(results, list), results
+    results = browser.run_page(HERE / "webgl.js", plain, folder)
     return [job.picture(pixels)[::-1] for job, pixels in zip(jobs, results, strict=True)]
 
 

@@ -1,7 +1,7 @@
-// Draws each of `jobs` into a float texture, and leaves the pixels in the page as JSON.
+// Draws a job into a float texture, and returns the pixels.
 const contexts = {};
 
-function draw(job) {
+export default function draw(job) {
   const gl = (contexts[job.api] ??= document.createElement("canvas").getContext(job.api));
   for (const name of ["OES_texture_float", "WEBGL_color_buffer_float", "EXT_color_buffer_float"]) {
     gl.getExtension(name);
@@ -46,11 +46,3 @@ function draw(job) {
   if (error) throw `WebGL error ${error}`;
   return Array.from(pixels);
 }
-
-let results;
-try {
-  results = jobs.map(draw);
-} catch (error) {
-  results = String(error);
-}
-document.body.textContent = JSON.stringify(results);
