@@ -1,4 +1,4 @@
-"""Runs JavaScript in headless Chromium. Pages come from 127.0.0.1, since a snap cannot open a file in /tmp."""
+"""Runs JavaScript in Chromium. Pages come from 127.0.0.1, since a snap cannot open a file in /tmp."""
 
 import json
 import os
@@ -19,12 +19,12 @@ _IMPORTS = {
 }
 _PAGE = """<!doctype html><script type="importmap">%s</script><script type="module">
 const complaints = [];
-console.error = (...parts) => complaints.push(parts.join(" "));
+const failure = new Promise(stop => console.error = (...parts) => stop(complaints.push(parts.join(" "))));
 let results = [];
 try {
   const { default: draw } = await import("/script.js");
   for (const job of await (await fetch("/jobs.json")).json()) {
-    results.push(await Promise.race([draw(job), new Promise(stop => setInterval(() => complaints.length && stop(), 200))]));
+    results.push(await Promise.race([draw(job), failure]));
     if (complaints.length) throw complaints.join("\\n");
   }
 } catch (error) {
@@ -34,8 +34,9 @@ fetch("/", { method: "POST", body: JSON.stringify(results) });
 </script>"""
 _FLAGS = (
     "--headless --use-angle=swiftshader --enable-unsafe-swiftshader --disable-quic --no-first-run "
-    "--enable-unsafe-webgpu --use-webgpu-adapter=swiftshader --enable-features=Vulkan --use-vulkan=swiftshader "
-    "--disable-background-networking --disable-component-update --disable-sync --no-proxy-server"
+    "--enable-unsafe-webgpu --use-webgpu-adapter=swiftshader --enable-features=Vulkan "
+    "--use-vulkan=swiftshader --disable-background-networking --disable-component-update --disable-sync "
+    "--no-proxy-server"
 )
 _PATIENCE = 300  # seconds
 

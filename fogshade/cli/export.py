@@ -20,6 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("target", type=str.lower, metavar="TARGET", help=", ".join(TARGETS))
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
     parser.add_argument("--format", choices=("json", "csv"), help="for vectors; default: by FILE, or json")
+    parser.add_argument(
+        "--native", action="store_true", help="for threejs and babylonjs: the engine's own short settings"
+    )
     add = parser.add_argument_group("shaders").add_argument
     add("--world", action="store_true", help="one call in world space, with no uniform for the camera")
     add(
@@ -33,7 +36,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--prefix", default="", metavar="NAME", help="goes before every name that the shader defines")
     add("--switchable", action="store_true", help="choose mode and distance at run time")
     add("--dither", action="store_true", help="adds fog_dither, which removes the bands of 8-bit colour")
-    add("--complete", action="store_true", help="a whole vertex and fragment pair")
+    add(
+        "--complete",
+        action="store_true",
+        help="a whole vertex and fragment pair; for Godot, a full-screen pass",
+    )
     add(
         "--stage", choices=STAGES, help="one file of a complete GLSL pair; default: by FILE.vert or FILE.frag"
     )
@@ -76,6 +83,7 @@ def run(args: argparse.Namespace) -> int:
         world=args.world,
         pipeline=args.pipeline,
         up=args.up,
+        native=args.native,
         view=args.view,
         depth=args.depth,
         unresolved=unresolved | uniforms,

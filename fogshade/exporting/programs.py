@@ -3,6 +3,7 @@
 from .. import checks
 from ..errors import FogError
 from ..shading.exports import Snippet
+from ..spelling import literal
 from . import headers
 
 STAGES = ("vertex", "fragment")
@@ -13,8 +14,6 @@ def program(snippet: Snippet, stage: str | None = None) -> str:
     dialect = snippet.dialect
     if stage is not None and not dialect.version:
         raise FogError(f"stage has no effect on {snippet.target}, where one file holds both entry points.")
-    if snippet.host.world:
-        raise FogError("world is one call for a shader of your own. A complete program takes no world.")
     wanted = [checks.choice("stage", stage, STAGES)] if stage is not None else []
     # Where something must change from frame to frame, the whole struct is a uniform.
     live = bool(
@@ -27,6 +26,7 @@ def program(snippet: Snippet, stage: str | None = None) -> str:
     notes += (
         snippet.named("// Fill the uniform fog yourself. fog_settings() shows this fog's numbers.\n") * live
     )
+    notes += "// The positions are in the world, so model_view is the view matrix.\n" * snippet.host.world
     code = snippet.code(loose=dialect.loose_uniforms and not live)
     shared = f"{headers.title(snippet, command)}{notes}\n{code}\n"
     if not dialect.version:
@@ -40,10 +40,44 @@ def program(snippet: Snippet, stage: str | None = None) -> str:
 
 
 def _calls(snippet: Snippet, live: bool, color: str) -> tuple[str, str, bool]:
-    """The vertex stage's line, the fragment stage's call, and whether vertices carry a fog coordinate."""
+    """The vertex stage's lines, the fragment stage's call, and whether vertices carry a fog coordinate."""
     fog = "fog" if live else "fog_settings()"
+    if snippet.host.world:
+        return *_world_calls(snippet, fog, color), False
     has_coord = "coord" in snippet.parameters("fog_vertex")
     return snippet.vertex_line(fog), snippet.dithered(snippet.fragment_call(fog, color)), has_coord
+
+
+def _world_calls(snippet: Snippet, fog: str, color: str) -> tuple[str, str]:
+    """The vertex stage finds the camera in the view matrix, and passes it on."""
+    dialect = snippet.dialect
+    out, into = (name.removesuffix("fog_carried") for name in (dialect.carried_out, dialect.carried_in))
+    product = {"hlsl": "mul(model_view, {})", **dict.fromkeys(("wgsl", "metal"), "(camera.model_view * {})")}
+    position = "in.position" if snippet.target == "metal" else "position"
+    lines = []
+    for at, name in enumerate(("x", "y", "z", "shift")):
+        column = literal(tuple(float(row == at) for row in range(4)))
+        lines.append(f"vec3 {name} = {product.get(snippet.target, '(model_view * {})').format(column)}.xyz;")
+    where = f"{out}fog_camera.xyz, {out}fog_forward.xyz, {position}"
+    is_per_vertex = snippet.variant.hint == "fastest"
+    f = f"fog_factor_from({fog}, {where})" if is_per_vertex else "0.0"
+    lines += [
+        f"{out}fog_camera = vec4(-dot(x, shift), -dot(y, shift), -dot(z, shift), 0.0);",
+        f"{out}fog_forward = vec4(-x.z, -y.z, -z.z, 0.0);",
+        f"{out}fog_carried = vec4({position}, {f});",
+    ]
+    vertex = "\n".join(f"    {line}" for line in lines)
+    given = f"{fog}, {color}, {into}fog_camera.xyz, {into}fog_forward.xyz, {into}fog_carried.xyz"
+    fragment = f"fog_apply_factor({given}, {into}fog_carried.w)" if is_per_vertex else f"fog_apply({given})"
+    return (vertex if dialect.version else dialect.translate(vertex)).lstrip(), snippet.dithered(fragment)
+
+
+def _varyings(snippet: Snippet, declaration: str) -> str:
+    """The declaration of fog_carried at location 1; and in world space, two more like it for the camera."""
+    names = ("fog_carried", "fog_camera", "fog_forward") if snippet.host.world else ("fog_carried",)
+    return "\n".join(
+        declaration.replace("fog_carried", name).replace("1", str(at)) for at, name in enumerate(names, 1)
+    )
 
 
 def _lines(*lines: str | bool) -> str:
@@ -71,7 +105,7 @@ def _glsl(snippet: Snippet, live: bool, stage: str) -> str:
         return _lines(
             live and fog,
             f"{varying('in')} vec4 surface;",
-            dialect.declare_in,
+            _varyings(snippet, dialect.declare_in),
             not old and "layout(location = 0) out vec4 pixel;",
             "",
             "void main() {",
@@ -87,7 +121,7 @@ def _glsl(snippet: Snippet, live: bool, stage: str) -> str:
         f"{attribute(1)} vec4 color;",
         has_coord and f"{attribute(2)} float coord;",
         f"{varying('out')} vec4 surface;",
-        dialect.declare_out,
+        _varyings(snippet, dialect.declare_out),
         "",
         "void main() {",
         "    vec3 eye = (model_view * vec4(position, 1.0)).xyz;",
@@ -108,7 +142,7 @@ def _hlsl(snippet: Snippet, live: bool) -> str:
         "struct Varyings {",
         "    float4 position : SV_Position;",
         "    float4 color : COLOR0;",
-        "    float4 fog_carried : TEXCOORD1;",
+        _varyings(snippet, "    float4 fog_carried : TEXCOORD1;"),
         "};",
         "",
         f"Varyings vertex_main(float3 position : POSITION, float4 color : COLOR0{coord}) {{",
@@ -137,7 +171,7 @@ def _wgsl(snippet: Snippet, live: bool) -> str:
         "struct Varyings {",
         "    @builtin(position) position: vec4f,",
         "    @location(0) color: vec4f,",
-        "    @location(1) fog_carried: vec4f,",
+        _varyings(snippet, "    @location(1) fog_carried: vec4f,"),
         "}",
         "",
         "@vertex",
@@ -172,7 +206,7 @@ def _metal(snippet: Snippet, live: bool) -> str:
         "struct Varyings {",
         "    float4 position [[position]];",
         "    float4 color;",
-        "    float4 fog_carried;",
+        _varyings(snippet, "    float4 fog_carried;"),
         "};",
         "",
         f"vertex Varyings vertex_main(Vertex in [[stage_in]], constant Camera &camera [[buffer(1)]]{fog}) {{",

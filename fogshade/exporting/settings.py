@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .. import checks
 from ..fog import Fog
+from ..shading.hosts import SUPPLIED_DISTANCES
 from ..spelling import shortest
 from .unshaped import without_shape
 
@@ -36,15 +37,29 @@ class Settings(NamedTuple):
     write: Callable[[Fog], Written]
     off: str
     comment: str = "// {}"
+    measure: Callable[[Fog, Fog], int] | None = None  # how many levels apart two fogs' pictures get
+    per_channel: tuple[str, ...] = ()  # the modes in which it has an extinction for each channel
 
     def __call__(self, fog: Fog) -> str:
         """Code that sets `fog`, starting from the target's defaults."""
-        fog, shape_notes = without_shape(fog, self.name)
-        fog = _without_offset(fog)
-        written = Written([self.off], Fog("off", color=fog.color)) if fog.mode == "off" else self.write(fog)
-        notes = [*shape_notes, *_differences(fog, written.matches, self.name), *written.remarks]
+        plain, notes = self._plain(fog)
+        written = self.nearest(fog)
+        notes += _differences(plain, written.matches, self.name)
+        is_measurable = fog.distance not in SUPPLIED_DISTANCES
+        if notes and is_measurable and self.measure and (gap := self.measure(fog, written.matches)):
+            notes += [f"in all, that is up to {gap} levels off, in a view 60 degrees high from the origin."]
+        notes += written.remarks
         comments = [self.comment.format(line) for note in notes for line in wrap(f"Note: {note}", 104)]
         return "\n".join([*comments, *written.code]) + "\n"
+
+    def nearest(self, fog: Fog) -> Written:
+        plain, _ = self._plain(fog)
+        return Written([self.off], Fog("off", color=fog.color)) if fog.mode == "off" else self.write(plain)
+
+    def _plain(self, fog: Fog) -> tuple[Fog, list[str]]:
+        kept = {"extinction": fog.extinction} if fog.mode in self.per_channel else {}
+        plain, notes = without_shape(replace(fog, extinction=(1, 1, 1)) if kept else fog, self.name)
+        return replace(_without_offset(plain), **kept), notes  # type: ignore[arg-type]
 
 
 _CURVES = {  # how far apart two curves with the same numbers get

@@ -37,10 +37,12 @@ TARGETS = {
     "opengl": Target("old_calls.opengl"),
     "d3d9": Target("old_calls.direct3d"),
     "irisgl": Target("old_calls.irisgl"),
-    "threejs": Target("engines.threejs"),
-    "babylonjs": Target("engines.babylonjs"),
-    "unity": Target("engines.unity"),
-    "bevy": Target("engines.bevy"),
+    "threejs": Target("engines.javascript.threejs", ("native",)),
+    "babylonjs": Target("engines.javascript.babylonjs", ("native",)),
+    **{name: Target("engines.godot.godot", ("complete",), (name,)) for name in ("godot", "godot3")},
+    "unity": Target("engines.native.unity"),
+    "urp": Target("engines.urp.urp"),
+    "bevy": Target("engines.native.bevy"),
     "json": Target("values.as_json"),
     "python": Target("values.as_python"),
     "vectors": Target("vectors.write_vectors", ("blend", "view", "format")),
@@ -64,12 +66,14 @@ def export(
     world: bool = False,
     pipeline: Pipeline = "encoded",
     up: Up = "y",
+    native: bool = False,
 ) -> str:
     """`fog` written for one of `TARGETS`. Needs no OpenGL.
 
     prefix: goes before every name that a shader defines.
     switchable: mode and distance are fields of FogParams, chosen at run time.
-    complete: a whole vertex and fragment pair. `stage` picks one of a GLSL pair's two files.
+    complete: a whole vertex and fragment pair. `stage` picks one of a GLSL pair's two files. For Godot,
+        a full-screen pass.
     blend: how the fogged surface is blended: additive, multiply and premultiplied fade to other colours.
     view: the matrix to write into fog_settings(), for fog that follows the camera.
     depth: adds the conversion from this kind of depth buffer, for a post-process pass.
@@ -79,6 +83,7 @@ def export(
     world: one call in world space, fog_apply, with nothing to update when the camera moves.
     pipeline: what your shader's colours are: "encoded", or "linear" light that is encoded later.
     up: your world's up axis, "y" or "z".
+    native: for threejs and babylonjs, the engine's own short settings, with notes on where they are off.
     """
     checked_fog(fog)
     chosen = TARGETS[checks.choice("target", target, TARGETS)]
@@ -90,6 +95,7 @@ def export(
         "world": bool(world),
         "pipeline": pipeline,
         "up": up,
+        "native": bool(native),
         "stage": stage,
         "blend": blend,
         "view": view,
@@ -105,7 +111,7 @@ def export(
             )
         if name not in chosen.options:
             raise FogError(f"{name} has no effect on the {target} target.")
-    module, function = chosen.writer.split(".")
+    module, function = chosen.writer.rsplit(".", 1)
     return getattr(import_module(f"{__package__}.{module}"), function)(fog, *chosen.fixed, **given)
 
 

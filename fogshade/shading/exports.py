@@ -137,7 +137,7 @@ class Snippet:
 
     def code(self, loose: bool) -> str:
         """All but the header. Open fields are uniforms if `loose`, or else parameters of fog_settings."""
-        values = self._literals()
+        values = self.literals()
         uniforms, parameters, body = "", [], ""
         for field in self.library.fields:
             remark = self._remark(field)
@@ -160,7 +160,7 @@ class Snippet:
         )
         return "\n".join(filter(None, parts))
 
-    def _literals(self) -> dict[str, str]:
+    def literals(self) -> dict[str, str]:
         values = field_values(self.fog, self.view, self.host.up)
         spelled = {name: literal(value) for name, value in values.items()}
         choices = (field.name for field in self.library.fields if field.choices)

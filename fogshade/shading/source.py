@@ -40,7 +40,7 @@ def constants() -> tuple[Constant, ...]:
 def functions(hint: str, world: bool = False) -> tuple[Function, ...]:
     """Each comes after those that it calls, and after those above it in its file."""
     files = [*_maths(), f"halves/{hint}.vert", f"halves/{hint}.frag", "halves/either.frag"]
-    files += ["halves/world.glsl"] * world
+    files += ["halves/world.glsl", "halves/engines.glsl"] * world
     homes: dict[str, list[Function]] = {}  # a function's file, from the top down to itself
     for file in files:
         in_file = _parsed(file)[1]

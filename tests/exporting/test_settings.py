@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -5,7 +6,7 @@ import pytest
 import tree_sitter
 import tree_sitter_c_sharp
 import tree_sitter_cpp
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from strategies import colors, fogs
 
@@ -116,7 +117,7 @@ def test_an_offset_moves_a_linear_range(target):
     ],
 )
 def test_an_engines_own_fog_is_written_without_a_mismatch(target, fog, lines):
-    code = export(fog, target)
+    code = export(fog, target, native=target.endswith("js"))
     assert set(lines) <= set(code.splitlines())
     assert "cannot" not in code and "has no" not in code
 
@@ -131,7 +132,8 @@ def test_every_target_says_what_it_leaves_out(target):
         sun=Sun((0, 1, 0), (1, 1, 1)),
         distance="cylindrical",
     )
-    notes = " ".join(line for line in export(fog, target).splitlines() if line[0] == "/")
+    code = export(fog, target, native=target.endswith("js"))
+    notes = " ".join(line for line in code.splitlines() if line[0] == "/")
     assert all(name in notes for name in ("offset", "max_opacity", "height", "sun", "cylindrical"))
 
 
@@ -141,7 +143,7 @@ def test_every_target_says_what_it_leaves_out(target):
 def test_the_stated_gap_between_two_curves_is_the_real_one(first, second):
     distances = np.linspace(0, 5, 5001)
     gap = np.abs(reference.factor(first, distances) - reference.factor(second, distances)).max()
-    assert f"{gap:.2g}." in export(first, "threejs")
+    assert f"{gap:.2g}." in export(first, "threejs", native=True)
 
 
 @pytest.mark.parametrize(
@@ -155,6 +157,45 @@ def test_the_code_parses(target, grammar, fog):
         .parse(code.encode())
         .root_node.has_error
     )
+
+
+def test_urps_exp_density_makes_up_for_its_constant():
+    scale = float(re.search(r"fogDensity \*= ([\d.]+)f", export(Fog.exp(0.02), "unity"))[1])
+    # URP's shader takes 2 to the power of -unity_FogParams.x d, and that x is density / sqrt(ln 2).
+    assert 2 ** (-0.02 * scale / np.sqrt(np.log(2)) * 50) == pytest.approx(np.exp(-1))
+    assert "*=" not in export(Fog.exp2(0.02), "unity")
+    assert "fogEndDistance -= Camera.main.nearClipPlane;" in export(Fog.linear(1, 9), "unity")
+
+
+def test_bevy_gets_an_extinction_for_each_channel_of_exp_fog():
+    water = Fog.exp(0.1, extinction=(3, 1, 0.5), distance="radial", space="linear")
+    each = "Vec3::new(0.3, 0.1, 0.05)"
+    assert f"Atmospheric {{ extinction: {each}, inscattering: {each} }}" in export(water, "bevy")
+    assert "Note" not in export(water, "bevy")
+    assert "cannot match extinction" in export(replace(water, mode="exp2"), "bevy")
+
+
+def test_bevys_glow_is_the_suns_at_its_centre():
+    code = export(Fog(color=(0.5, 0.5, 0.5), sun=Sun((0, 0, -1), (0.5, 0, 0))), "bevy")
+    sunlight = float(re.search(r"let sunlight = ([\d.]+)", code)[1])
+    red = float(re.search(r"linear_rgb\(([\d.]+) / sunlight, 0.0 /", code)[1]) / sunlight
+    # Bevy multiplies by 10,000 lux and its default exposure. sRGB's 0.5 is 0.2140 in light.
+    assert 0.2140 + red * 10_000 * 2**-9.7 / 1.2 == pytest.approx(1, abs=1e-3)
+
+
+def test_an_engines_notes_give_the_size_of_the_error():
+    # White in black fog at f = 0.5 is 128 encoded and 188 in light; the widest gap, 73, is near f = 0.24.
+    assert "up to 73 levels off" in export(Fog.exp(0.1, distance="radial"), "bevy")
+
+
+@pytest.mark.parametrize("target", ["threejs", "babylonjs", "godot", "godot3", "urp", "unity", "bevy"])
+@settings(max_examples=8)
+@given(fog=fogs)
+def test_any_fog_is_written_for_an_engine_or_refused_for_its_distance(target, fog):
+    try:
+        assert not re.search(r"\b(nan|inf)\b|(?<! )@", re.sub("//.*", "", export(fog, target)))
+    except FogError as error:
+        assert f"{fog.distance} fog does not go by" in str(error)
 
 
 def test_an_unknown_target_lists_the_known_ones():

@@ -4,6 +4,7 @@ import subprocess
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from zlib import crc32
 
 import browser
 import moderngl
@@ -151,6 +152,29 @@ def glslang(job, hlsl, folder):
         run("glslangValidator", "-V", *(["-D", "-e", name] if hlsl else []), source, "-o", binary)
         binaries.append(binary.read_bytes())
     return vulkan(job, *binaries, names)
+
+
+@cache
+def _slang():
+    import slangpy
+
+    return slangpy.Device(slangpy.DeviceType.cpu, enable_hot_reload=False)
+
+
+def slang_module(source):
+    return _slang().load_module_from_source(f"module{crc32(source.encode())}", source)
+
+
+def slang(source, data):
+    """Compiles HLSL with Slang, and runs its compute_main on the processor, for each row of `data`."""
+    import slangpy
+
+    device, module = _slang(), slang_module(source)
+    kernel = device.create_compute_kernel(device.link_program([module], [module.entry_point("compute_main")]))
+    given = device.create_buffer(data=data, usage=slangpy.BufferUsage.shader_resource)
+    got = device.create_buffer(size=16 * len(data), usage=slangpy.BufferUsage.unordered_access)
+    kernel.dispatch(thread_count=[len(data), 1, 1], vars={"given": given, "results": got})
+    return got.to_numpy().view("f4").astype(float)
 
 
 def cpp(source, data, folder):

@@ -37,6 +37,8 @@ def evaluate(target, backend, snippets, expressions, points, folder):
     if target == "metal":
         pixels = backends.cpp(_metal(library, body), np.hstack(data).astype("f4").tobytes(), folder)
         return pixels.reshape(height, width, 4)
+    if backend == "slang":
+        return backends.slang(_compute(library, body), np.hstack(data).astype("f4")).reshape(height, width, 4)
     if target in _VERSIONS:
         stages = _glsl(target, library, body)
     else:
@@ -79,6 +81,18 @@ def _hlsl(library, body):
     struct V {{ float4 position : SV_Position; {"; ".join(members)}; }};
     V vertex_main({", ".join(members)}) {{ V v = {{ float4(place.xy, 0, 1), place, a, b, c }}; return v; }}
     float4 fragment_main(V v) : SV_Target {{ return probe(v.place.z, v.a.xyz, v.a.w, v.b, v.place.w, v.c); }}
+    """
+
+
+def _compute(library, body):
+    return f"""{library}
+    float4 probe({_C_PARAMETERS.format(f="float", v="float")}) {body}
+    StructuredBuffer<float4> given;
+    RWStructuredBuffer<float4> results;
+    [shader("compute")] [numthreads(1, 1, 1)] void compute_main(uint at : SV_DispatchThreadID) {{
+        float4 place = given[4 * at], a = given[4 * at + 1];
+        results[at] = probe(place.z, a.xyz, a.w, given[4 * at + 2], place.w, given[4 * at + 3]);
+    }}
     """
 
 

@@ -22,6 +22,8 @@ CASES = [
     (classic("smoothstep", "coord"), {}, None),
     (classic("exp", "cylindrical"), {"view": CAMERA.view}, None),
     (EVERYTHING, {}, replace(EVERYTHING, density=0.03, color=(0.2, 0.4, 0.1), offset=1)),
+    (replace(EVERYTHING, offset=0), {"world": True}, None),
+    (replace(EVERYTHING, hint="fastest"), {"world": True, "prefix": "my_"}, None),
     (classic("off"), {"switchable": True}, classic("linear", "clip_w")),
     (classic("exp"), {"unresolved": {"density": "level.mist"}}, replace(classic("exp"), density=0.02)),
 ]
@@ -30,7 +32,7 @@ TO_ZERO_ONE = np.array([(1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 0.5, 0.5), (0, 0, 0, 
 
 def layout_of(target, fog, options):
     return uniform_layout(
-        fog, target, **{n: options[n] for n in ("switchable", "unresolved") if n in options}
+        fog, target, **{n: options[n] for n in ("switchable", "unresolved", "world") if n in options}
     )
 
 

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -107,8 +108,9 @@ def test_vectors_find_a_small_volume_and_a_lamp():
 
 @pytest.mark.parametrize("target", ["opengl", "d3d9", "irisgl", "threejs", "babylonjs", "unity", "bevy"])
 def test_settings_have_a_note_for_each_field_that_they_cannot_match(target):
-    text = export(replace(ALL, mode="table", table=((10, 1), (20, 0.3), (30, 0))), target)
+    own = partial(export, target=target, native=target.endswith("js"))
+    text = own(replace(ALL, mode="table", table=((10, 1), (20, 0.3), (30, 0))))
     for field in ("extinction", "gradient", "patches", "volumes", "lamps"):
         assert f"cannot match {field}" in text
     assert "no table mode, so this is linear: f differs by up to 0.17." in text
-    assert export(Fog.from_table([(10, 1), (30, 0)]), target) == export(Fog.linear(10, 30), target)
+    assert own(Fog.from_table([(10, 1), (30, 0)])) == own(Fog.linear(10, 30))
