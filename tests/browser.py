@@ -88,5 +88,5 @@ def run_page(script, jobs, folder):
                 server.shutdown()
     assert not answers.empty(), f"Chromium gave no answer: {log.read_text()[-2000:]}"
     results = answers.get()
-    assert isinstance(results, list), results[:4000]
+    assert isinstance(results, list), results[-4000:]
     return results

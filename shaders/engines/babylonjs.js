@@ -25,7 +25,8 @@
   ]) {
     const inFog = (...lines) => ["#ifdef FOG", ...lines, "#endif", ""].join("\n");
     const extend = (name, code) => includes[name] = includes[name].split(mark)[0] + mark + code;
-    const declarations = inFog(library, ...["fog_carried", ...passed].map(varying));
+    includes.fogshadeLibrary = library;  // apart, since a node material rewrites the text of the declarations
+    const declarations = inFog("#include<fogshadeLibrary>", ...["fog_carried", ...passed].map(varying));
     const pass = view => passed.map((name, at) => `${out}${name} = ${rows(view)[at]};`).join("\n");
     const shade = (surface, isLight) =>
       `fog_shade(${seen(into, `1.0 / ${pixel}.w`)}, ${surface}, ${into}fog_carried, ${pixel}.z, ${isLight})`;

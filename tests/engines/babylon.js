@@ -2,11 +2,31 @@
 await new Promise((onload, onerror) => document.head.append(
   Object.assign(document.createElement("script"), { src: "/babylonjs/babylon.js", onload, onerror })));
 
+// The default node material, with a Fog block before its output.
+function nodeMaterial(color, scene) {
+  const material = new BABYLON.NodeMaterial("nodes", scene), fog = new BABYLON.FogBlock("fog");
+  material.setToDefault();
+  material.build();
+  const output = material.getBlockByPredicate(block => block instanceof BABYLON.FragmentOutputBlock);
+  const toWorld = material.getBlockByPredicate(block => block.vector?.sourceBlock?.isAttribute);
+  const source = output.rgba.connectedPoint;
+  source.ownerBlock.value = color.toColor4(1);
+  source.disconnectFrom(output.rgba);
+  source.connectTo(fog.input);
+  toWorld.output.connectTo(fog.worldPosition);
+  fog.output.connectTo(output.rgb);
+  fog.autoConfigure(material);
+  material.build();
+  return Object.assign(material, { backFaceCulling: false });
+}
+
 function materialOf(job, scene) {
   const color = new BABYLON.Color3(...job.color), light = color.toLinearSpace(job.exact);
+  if (job.material === "nodes") return nodeMaterial(color, scene);
   const [kind, settings] = {
     standard: [BABYLON.StandardMaterial, { emissiveColor: color, disableLighting: true }],
     pbr: [BABYLON.PBRMaterial, { emissiveColor: light }],
+    "unlit pbr": [BABYLON.PBRMaterial, { unlit: true }],
     background: [BABYLON.BackgroundMaterial, { primaryColor: light, useRGBColor: false }],
   }[job.material];
   return Object.assign(new kind("surface", scene), settings, { backFaceCulling: false });
@@ -35,6 +55,7 @@ export default async function draw(job) {
   const mesh = new BABYLON.Mesh("stage", scene), indices = job.coords.map((_, at) => at);
   const normals = indices.flatMap(() => [0, 1, 0]);
   Object.assign(new BABYLON.VertexData(), { positions: job.positions, indices, normals }).applyToMesh(mesh);
+  if (job.colors) mesh.setVerticesData("color", indices.flatMap(at => [...job.colors.slice(3 * at, 3 * at + 3), 1]));
   mesh.material = materialOf(job, scene);
   if (job.sprite) {  // one that fills the view, 5 units ahead
     const sheet = Object.assign(document.createElement("canvas"), { width: 2, height: 2 }), pen = sheet.getContext("2d");

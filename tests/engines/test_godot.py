@@ -26,6 +26,8 @@ from .stage import (
     levels_off,
 )
 
+pytestmark = pytest.mark.linux
+
 # Godot 4's scene shader ends with this mix. Godot 3 has no FOG, and another name for the view matrix.
 MIXED = "ALBEDO = mix(ALBEDO * %s, FOG.rgb, FOG.a);"
 

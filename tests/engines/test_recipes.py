@@ -9,6 +9,8 @@ import pytest
 
 from fogshade import Camera, Fog, Height, Mesh, Sun, read_image, reference
 
+pytestmark = pytest.mark.linux
+
 
 @pytest.mark.parametrize("engine", ["raylib", "panda3d"])
 def test_the_recipe_fogs_its_field(engine, tmp_path):

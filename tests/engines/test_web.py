@@ -25,6 +25,8 @@ from .stage import (
     levels_off,
 )
 
+pytestmark = pytest.mark.linux
+
 HERE = Path(__file__).parent
 RADIAL = replace(PLAIN, distance="radial")
 BY_DEPTH = Fog.linear(0.9, 1, color=PLAIN.color, distance="window_z")
@@ -89,6 +91,7 @@ def babylon(tmp_path_factory):
     cases |= {material: job(own, material=material) for material in ("standard", "pbr")}
     twice = export(PLAIN, "babylonjs") + export(SUNNY, "babylonjs")
     cases["sprite"] = job(twice, material="standard", sprite=True)
+    cases["nodes"] = job(export(LAMPLIT, "babylonjs"), material="nodes")
     return run("babylon.js", cases, tmp_path_factory.mktemp("babylon"))
 
 
@@ -106,6 +109,10 @@ def test_babylons_sprites_take_the_last_fog_that_was_pasted(babylon):
     corners = np.array([(-50, -50, -5, 1), (150, -50, -5, 1), (-50, 150, -5, 1)]) @ PERSPECTIVE.inverse_view.T
     expected = reference.render(Mesh(corners[:, :3], colors=COLOR), PERSPECTIVE, SUNNY)
     np.testing.assert_allclose(babylon["sprite"], expected, 0, LEVELS)
+
+
+def test_babylons_node_materials_keep_its_own_fog(babylon):
+    assert levels_off(babylon["nodes"], replace(LAMPLIT, lamps=()), background=False) <= LEVELS
 
 
 def test_three_js_own_fog_is_right_and_wrong_where_its_note_says(three):

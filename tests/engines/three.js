@@ -16,6 +16,10 @@ function meshOf(THREE, job) {
   geometry.setAttribute("position", new THREE.Float32BufferAttribute(job.positions, 3));
   geometry.setAttribute("fogCoord", new THREE.Float32BufferAttribute(job.coords, 1));
   geometry.computeVertexNormals();
+  if (job.colors) {
+    geometry.setAttribute("color", new THREE.Float32BufferAttribute(job.colors, 3));
+    material.setValues({ color: 0xffffff, vertexColors: true });
+  }
   if (job.mesh === "instanced") {
     const mesh = new THREE.InstancedMesh(geometry.translate(0, -9, 5), material, 1);
     mesh.setMatrixAt(0, new THREE.Matrix4().makeTranslation(0, 9, -5));

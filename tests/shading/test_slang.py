@@ -15,6 +15,8 @@ from .hosts import evaluate
 from .test_targets import CASES, errors
 from .test_world import POINTS, decode, encode
 
+pytestmark = pytest.mark.linux
+
 
 def test_slang_gives_the_references_values(tmp_path):
     assert max(errors("hlsl", "slang", CASES[::7], tmp_path).values()) <= backends.TOLERANCE

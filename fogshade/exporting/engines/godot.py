@@ -91,7 +91,8 @@ def _usage(fog: Fog, version: int) -> list[str]:
     if gap := levels_off_when_lit(fog):
         lines.append(
             f"Note: this is exact for unshaded materials. Godot mixes FOG in linear light, by one number, "
-            f"so a surface that is lit to less than its albedo is up to {gap} levels off. --complete is exact."
+            f"so a surface that is lit to less than its albedo is up to {gap} levels off. "
+            "--complete is exact."
         )
     return lines
 
