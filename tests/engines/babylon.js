@@ -6,16 +6,14 @@ await new Promise((onload, onerror) => document.head.append(
 function nodeMaterial(color, scene) {
   const material = new BABYLON.NodeMaterial("nodes", scene), fog = new BABYLON.FogBlock("fog");
   material.setToDefault();
-  material.build();
-  const output = material.getBlockByPredicate(block => block instanceof BABYLON.FragmentOutputBlock);
-  const toWorld = material.getBlockByPredicate(block => block.vector?.sourceBlock?.isAttribute);
+  const [output] = material._fragmentOutputNodes;
+  const toWorld = material._vertexOutputNodes[0].vector.sourceBlock.vector.sourceBlock;
   const source = output.rgba.connectedPoint;
   source.ownerBlock.value = color.toColor4(1);
   source.disconnectFrom(output.rgba);
   source.connectTo(fog.input);
   toWorld.output.connectTo(fog.worldPosition);
   fog.output.connectTo(output.rgb);
-  fog.autoConfigure(material);
   material.build();
   return Object.assign(material, { backFaceCulling: false });
 }

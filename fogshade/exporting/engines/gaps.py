@@ -19,7 +19,10 @@ _IN_LIGHT = Fog(space="linear")
 def _points(fog: Fog) -> np.ndarray:
     top = np.tan(np.radians(30))
     rays = np.array([(x * top * 16 / 9, y * top, -1) for x in (-1, -0.5, 0, 0.5, 1) for y in (-1, 0, 1)])
-    depths = np.append(np.geomspace(1e-3, 1e7, 200), np.abs(np.linspace(fog.start, fog.end, 33)))
+    start, end = (
+        (fog.table[0][0], fog.table[-1][0]) if fog.table and fog.mode == "table" else (fog.start, fog.end)
+    )
+    depths = np.append(np.geomspace(1e-3, 1e7, 200), np.abs(np.linspace(start, end, 33)))
     return rays[:, None] * depths[:, None]
 
 
