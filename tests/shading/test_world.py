@@ -82,6 +82,7 @@ def expected(fog, options, sky=False):
     return decode(np.array(rows)) if is_linear else np.array(rows)
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize(("target", "backend"), [*RUNS, ("metal", "g++")])
 def test_one_call_fogs_any_point_from_any_camera(target, backend, tmp_path):
     snippets, probes = [], {}
@@ -186,6 +187,7 @@ def test_the_header_asks_the_question_and_repeats_the_options(cli):
     assert cli(*shlex.split(re.search(r"Made by: fogshade (.*)", text)[1])) == (0, text, "")
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("note", ["a->b / 64.0f", 'say "$HOME" & `x` %PATH% !on \\', "$(a) ^ b | c"])
 def test_the_command_means_the_same_to_sh_and_to_cmd(note):
     line = re.search(r"Made by: fogshade (.*)", export(ALL, "hlsl", unresolved={"density": note}))[1]
@@ -195,6 +197,7 @@ def test_the_command_means_the_same_to_sh_and_to_cmd(note):
     assert run("sh", "-c", f"printf '%s\\n' {line}").decode().splitlines() == words
 
 
+@pytest.mark.linux
 def test_write_takes_pyglets_programs_and_matrices():
     script = f"""
 import numpy, pyglet, fogshade

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...errors import FogError
 from ...fog import Fog
-from ...shading.subset import MEMBER_ASSIGNMENT, Statement
+from ...shading.subset import MEMBER_ASSIGNMENT, NAME, Function, Statement
 from .gaps import levels_off_when_lit
 from .glue import EngineSnippet, check_distance, filled, heading
 
@@ -25,6 +25,7 @@ _NAMES = {
         "mode": "unshaded, cull_disabled, depth_test_disable, depth_draw_never",
     },
 }
+_MEMBER = re.compile(r"\bfog\.(\w+)")
 # How a mat4 holds the arguments of fog_seen_from.
 _HELD = {
     "x": "fog[0].xyz",
@@ -104,36 +105,49 @@ def _without_structs(snippet: EngineSnippet) -> str:
     constants += [
         f"const {each.type} FOG_{each.name.upper()} = {values[each.name]};" for each in library.fields
     ]
-    types = {field.name: field.type for field in library.fields}
 
-    def numbers(code: str) -> str:
-        return re.sub(r"\bfog\.(\w+)", lambda member: f"FOG_{member[1].upper()}", code)
+    functions = {function.name: function for function in library.functions}
+    getters, first = {}, []
+    if seen_from := functions.get("fog_seen_from"):
+        getters = _getters(seen_from, {field.name: field.type for field in library.fields})
+        first = [str(functions.pop("fog_turned")), *getters.values()]
+        functions["fog_seen_from"] = _holding(seen_from)
+    code = "\n".join([*first, *map(str, functions.values())])
+    code = _MEMBER.sub(lambda it: f"fog_get_{it[1]}(fog)" if it[1] in getters else it[0], code)
+    return "\n".join(constants) + "\n\n" + _with_constants(code).replace("FogParams", "mat4")
 
-    texts, getters = [], {}
-    for function in library.functions:
-        if function.name != "fog_seen_from":
-            texts.append(str(function))
-            continue
-        for assignment in filter(None, (MEMBER_ASSIGNMENT.fullmatch(each.code) for each in function.body)):
+
+def _with_constants(code: str) -> str:
+    return _MEMBER.sub(lambda member: f"FOG_{member[1].upper()}", code)
+
+
+def _getters(seen_from: Function, types: dict[str, str]) -> dict[str, str]:
+    """For each member that fog_seen_from sets, a function that finds its value from the matrix."""
+    getters = {}
+    for statement in seen_from.body:
+        if assignment := MEMBER_ASSIGNMENT.fullmatch(statement.code):
             _, name, value = assignment.groups()
-            value = re.sub(r"(?<![.\w])\w+", lambda word: _HELD.get(word[0], word[0]), numbers(value))
+            value = NAME.sub(lambda word: _HELD.get(word[0], word[0]), _with_constants(value))
             getters[name] = f"{types[name]} fog_get_{name}(mat4 fog) {{\n    return {value};\n}}\n"
-        parallel = "parallel" if "parallel" in getters else "0.0"
-        camera = "camera" if ("vec3", "camera") in function.parameters else "vec3(0.0)"
-        held = f"return mat4(vec4(x, 0.0), vec4(y, 0.0), vec4(z, 0.0), vec4({camera}, {parallel}));"
-        texts.append(str(replace(function, body=(Statement(held),))))
+    return getters
 
-    turned = [str(each) for each in library.functions if each.name == "fog_turned"]  # the getters call it
-    code = "\n".join([*turned, *getters.values(), *(text for text in texts if text not in turned)])
-    code = re.sub(r"\bfog\.(\w+)", lambda it: f"fog_get_{it[1]}(fog)" if it[1] in getters else it[0], code)
-    return "\n".join(constants) + "\n\n" + numbers(code).replace("FogParams", "mat4")
+
+def _holding(seen_from: Function) -> Function:
+    """fog_seen_from, which now only puts its arguments into the matrix."""
+    given = {name for _, name in seen_from.parameters}
+    camera = "camera" if "camera" in given else "vec3(0.0)"
+    parallel = "parallel" if "parallel" in given else "0.0"
+    held = f"return mat4(vec4(x, 0.0), vec4(y, 0.0), vec4(z, 0.0), vec4({camera}, {parallel}));"
+    return replace(seen_from, body=(Statement(held),))
 
 
 def _without_tiny_numbers(code: str) -> str:
     """Some versions of Godot 4 pass a number on with 14 decimals, which would make 1e-30 zero."""
 
     def product(number: re.Match[str]) -> str:
-        tens, rest = divmod(int(number[2]), 7)
-        return f"({number[1]}e-{rest}{' * 1e-7' * tens})" if tens and int(number[2]) > 7 else number[0]
+        if not number[1] or int(number[2]) <= 7:  # a comment, or large enough
+            return number[0]
+        count, rest = divmod(int(number[2]), 7)
+        return f"({number[1]}e-{rest}{' * 1e-7' * count})"
 
-    return re.sub(r"(?m)//.*|(?<![\w.])([\d.]+)e-(\d+)", lambda it: product(it) if it[1] else it[0], code)
+    return re.sub(r"//.*|(?<![\w.])([\d.]+)e-(\d+)", product, code)
