@@ -6,6 +6,8 @@ DRAWING := libegl1 libgl1-mesa-dri
 WINDOW := libgl1 libglx-mesa0
 PROVING := glslang-tools mesa-vulkan-drivers libvulkan1 g++ chromium xvfb xdotool xclip libosmesa6
 PROVING += libegl-dev libgl-dev libgles-dev libglew-dev
+PROVING += godot3
+ENGINES := build/engines/ready
 
 BUILDING := g++ python3-dev libx11-dev libegl-dev libgl-dev
 
@@ -19,7 +21,7 @@ demo: $(VENV)/run.ready  ## open the window
 	@sh scripts/system-packages $(DRAWING) $(WINDOW)
 	$(BIN)/fogshade demo
 
-test: $(VENV)/dev.ready  ## run every test
+test: $(VENV)/dev.ready $(ENGINES)  ## run every test
 	@sh scripts/system-packages $(DRAWING) $(WINDOW) $(PROVING)
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
@@ -37,13 +39,19 @@ bench: $(VENV)/peers.ready  ## race the peers
 	@sh scripts/system-packages $(DRAWING) $(WINDOW) mesa-vulkan-drivers libvulkan1 xvfb
 	$(BIN)/python -m benchmarks $(ROWS)
 
-lowest: $(VENV)/platforms.ready  ## run every test with the lowest declared version of each library
+lowest: $(VENV)/platforms.ready $(ENGINES)  ## run every test with the lowest declared version of each library
 	@sh scripts/system-packages $(DRAWING) $(WINDOW) $(PROVING)
 	sh scripts/test-lowest $(BIN)
 
 windows: $(VENV)/platforms.ready  ## run the tests as a Windows program, under Wine
 	@sh scripts/system-packages $(DRAWING) $(WINDOW) wine wine64 xvfb xauth
 	sh scripts/test-windows $(BIN) $(TESTS)
+
+$(ENGINES): tests/engines/package.json
+	@sh scripts/system-packages npm
+	mkdir -p $(@D) && cp $< $(@D)
+	npm install --prefix $(@D) --no-package-lock --ignore-scripts --no-audit --no-fund
+	@touch $@
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("fogshade needs Python 3.11 or newer: try make PYTHON=python3.11")'
