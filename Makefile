@@ -13,9 +13,9 @@ BUILDING := g++ python3-dev libx11-dev libegl-dev libgl-dev
 
 .PHONY: run demo test lint wheel bench lowest windows
 
-run: $(VENV)/run.ready  ## draw the landscape into fog.png
+run: $(VENV)/run.ready  ## draw the street into fog.png
 	@sh scripts/system-packages $(DRAWING)
-	$(BIN)/fogshade render -o fog.png
+	$(BIN)/fogshade render street -o fog.png
 
 demo: $(VENV)/run.ready  ## open the window
 	@sh scripts/system-packages $(DRAWING) $(WINDOW)

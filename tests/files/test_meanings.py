@@ -108,7 +108,8 @@ def test_edges_are_premultiplied_in_exr_alone(cli):
 def test_white_is_what_the_header_says():
     Path("a.ppm").write_bytes(b"P6 1 1 1023\n" + np.array([1023, 341, 0], ">u2").tobytes())
     Path("b.ppm").write_text("P3 # by hand\r\n1 1\r\n15\r\n15 5 # a remark\r\n0\r\n")
-    tifffile.imwrite("c.tif", np.array([[[4095, 1365, 0]] * 2], "u2"), bitspersample=12, photometric="rgb")
+    strip = bytes.fromhex("fff555000" * 2)
+    tifffile.imwrite("c.tif", iter([strip]), shape=(1, 2, 3), dtype="u2", bitspersample=12, photometric="rgb")
     assert read_image("a.ppm")[0, 0].tolist() == read_image("c.tif")[0, 0].tolist() == [65535, 21845, 0]
     assert read_image("b.ppm")[0, 0].tolist() == [255, 85, 0]
 
