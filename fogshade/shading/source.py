@@ -21,7 +21,7 @@ def read(name: str) -> str:
 
 @cache
 def _parsed(name: str) -> tuple[list[Constant], list[Function]]:
-    return parse(read(name), name)
+    return parse(read(name), name, strict=False)  # the tests check the rest, so that starting need not
 
 
 def _maths() -> list[str]:

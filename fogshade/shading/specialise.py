@@ -59,8 +59,7 @@ def specialise(
     """Roots keep their parameters; `trimmed` ones, at least `fog`."""
     done: list[Function] = []
     rewrites: dict[str, _Rewrite] = {}
-    for original in whole.functions:
-        folded = fold(original.body, known)
+    for original, folded in _folded(whole.functions, known, roots):
         function = replace(original, body=_rewritten(folded, rewrites))
         is_root = function.name in roots
         if not is_root and folded != original.body and (term := _only_term(function)):
@@ -73,6 +72,19 @@ def specialise(
             rewrites[function.name] = _caller(function.name, kept)
         done.append(function)
     return _reachable(replace(whole, functions=tuple(done)), roots)
+
+
+def _folded(
+    functions: tuple[Function, ...], known: Known, roots: Collection[str]
+) -> list[tuple[Function, tuple[Statement, ...]]]:
+    """Each function that the roots still reach once they are folded, in order, with its folded body."""
+    found, wanted = [], set(roots)
+    for function in reversed(functions):  # callers first
+        if function.name in wanted:
+            body = fold(function.body, known)
+            wanted.update(NAME.findall(replace(function, body=body).code))
+            found.append((function, body))
+    return found[::-1]
 
 
 def _only_term(function: Function) -> str | None:

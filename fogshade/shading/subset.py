@@ -123,7 +123,8 @@ def arguments(code: str, start: int) -> tuple[list[str], int]:
     raise NotPortable("a call must end on its own line")
 
 
-def parse(text: str, filename: str) -> tuple[list[Constant], list[Function]]:
+def parse(text: str, filename: str, strict: bool = True) -> tuple[list[Constant], list[Function]]:
+    """Unless `strict`, only the layout is checked, which takes a fifth of the time."""
     constants, functions, comment = [], [], ""
     lines = text.splitlines()
     unread = iter(lines)
@@ -133,15 +134,16 @@ def parse(text: str, filename: str) -> tuple[list[Constant], list[Function]]:
                 comment += f"{line}\n"
                 continue
             if constant := _CONSTANT.fullmatch(line):
-                _check_expression(line.partition("//")[0].removeprefix("const "))
+                if strict:
+                    _check_expression(line.partition("//")[0].removeprefix("const "))
                 constants.append(Constant(constant[1], constant[2], line))
             elif signature := _SIGNATURE.fullmatch(line):
-                _check_expression(signature[3])
+                if strict:
+                    _check_expression(signature[3])
                 parameters = tuple(re.findall(r"(\w+) (\w+)", signature[3]))
                 names = {name: False for _, name in parameters}
-                functions.append(
-                    Function(comment, signature[1], signature[2], parameters, _block(unread, 1, names))
-                )
+                body = _block(unread, 1, names, strict)
+                functions.append(Function(comment, signature[1], signature[2], parameters, body))
             elif line:
                 raise NotPortable("a file may hold only constants and functions")
             comment = ""
@@ -151,7 +153,7 @@ def parse(text: str, filename: str) -> tuple[list[Constant], list[Function]]:
     return constants, functions
 
 
-def _block(lines: Iterator[str], depth: int, names: dict[str, bool]) -> tuple[Statement, ...]:
+def _block(lines: Iterator[str], depth: int, names: dict[str, bool], strict: bool) -> tuple[Statement, ...]:
     """Reads up to the closing brace. `names` holds the function's variables, and whether each is a local."""
     body: list[Statement] = []
     for line in lines:
@@ -163,10 +165,12 @@ def _block(lines: Iterator[str], depth: int, names: dict[str, bool]) -> tuple[St
         code = text.partition("//")[0].rstrip()
         remark = text[len(code) :]
         if code.endswith(" {"):
-            _check_head(code[:-2])
-            body.append(Statement(code[:-2], remark, _block(lines, depth + 1, names)))
+            if strict:
+                _check_head(code[:-2])
+            body.append(Statement(code[:-2], remark, _block(lines, depth + 1, names, strict)))
         else:
-            _check_statement(code, names)
+            if strict:
+                _check_statement(code, names)
             body.append(Statement(code, remark))
     raise NotPortable("a block must be closed")
 

@@ -182,3 +182,10 @@ def test_a_local_array_becomes_locals_and_a_loop_over_n_may_stay():
     assert "total += float(1) * parts_1;" in code and "for" not in code
     kept = specialised(text, {"FOG_COUNT": 2, "FOG_KEEPS_LOOPS": True}, "fog_a").code
     assert "for (float n = 0.0; n < float(2); n += 1.0) {" in kept
+
+
+def test_every_file_that_is_read_as_the_subset_keeps_to_it():
+    files = [path for folder in ("stages", "fog", "halves") for path in (source.SHADERS / folder).iterdir()]
+    files = [path for path in files if not path.name.startswith("embedded")]
+    parsed = [function.name for path in files for function in parse(path.read_text(), path.name)[1]]
+    assert set(parsed) == {function.name for hint in HINTS for function in source.functions(hint, True)}
