@@ -80,12 +80,14 @@ class Animation:
         return path.with_name(_NUMBER.sub(lambda spot: spot[0] % number, name))
 
     def _gif(self, scratch: Path, frames: Iterable[np.ndarray]) -> None:
-        from PIL import GifImagePlugin, Image
+        from PIL import GifImagePlugin
+
+        from .palettes import in_256_colors
 
         # Image.save would keep every frame until the end. These two calls encode one at a time.
         with scratch.open("wb") as file:
             for number, frame in enumerate(frames):
-                image = Image.fromarray(frame).convert("RGB").quantize(256)
+                image = in_256_colors(frame)
                 if number == 0:
                     file.writelines(GifImagePlugin.getheader(image, info={"loop": 0})[0])
                 ticks = round((number + 1) * 100 / self.fps) - round(number * 100 / self.fps)

@@ -53,6 +53,26 @@ def test_a_gif_loops_and_keeps_its_colours_and_its_pace(cli):
     assert sum(duration for _, duration in frames) == 100
 
 
+def through_a_gif(frame, path):
+    Animation(path, 1, frame.shape[1::-1]).write([frame])
+    with Image.open(path) as gif:
+        return np.asarray(gif.convert("RGB"), int)
+
+
+def test_a_gif_keeps_small_bright_details_in_smooth_fog(folder):
+    rows, columns = np.mgrid[:120, :200]
+    frame = np.dstack([20 + rows, 40 + rows + columns // 8, 70 + rows + columns // 4]).astype(np.uint8)
+    frame[10:12, 10:12], frame[60, 90] = (255, 170, 40), (220, 20, 30)
+    errors = np.abs(through_a_gif(frame, folder / "a.gif") - frame)
+    # A palette by area alone is over 100 levels off at the details.
+    assert errors.max() <= 10 and errors.mean() < 2
+
+
+def test_a_gif_keeps_256_colours_exactly(folder):
+    greys = np.arange(256, dtype=np.uint8).reshape(16, 16, 1).repeat(3, axis=2)
+    assert np.array_equal(through_a_gif(greys, folder / "a.gif"), greys)
+
+
 def test_an_mp4_decodes_to_the_same_colours(cli):
     assert cli("render", *SWEEP, "--fps", 10, "-o", "a.mp4")[0] == 0
     about, *frames = imageio_ffmpeg.read_frames("a.mp4")
