@@ -45,12 +45,12 @@ def _fit(pair: Pair) -> Fit:
     if no_fog.cost() <= tried(trials[0].fog, more).cost():
         trials = [no_fog]
     trials, is_sky_left_out = with_sky(trials, few, more, pair.sky(_FEW // 2))
-    _check_explained(trials[0], few)
+    _check_explained(trials[0], few, has_camera=pair.camera is not None)
     fog, *alternatives = map(published, (trials[0].fog, *rivals(trials, more)))
     return reported(replace(trials[0], fog=fog), alternatives, pair, is_sky_left_out)
 
 
-def _check_explained(best: Trial, pixels: Pixels) -> None:
+def _check_explained(best: Trial, pixels: Pixels, has_camera: bool) -> None:
     """Any two pictures have a nearest fog. It is no answer if it is far from them."""
     error = pixels.median_error(best.fog)
     if error <= LOOSE:
@@ -59,7 +59,8 @@ def _check_explained(best: Trial, pixels: Pixels) -> None:
     if swapped.median_error(refined(first_guess(swapped), swapped).fog) < error / 2:
         raise FogError("the first picture is the foggier one. Give the clear picture first.")
     if error > _HOPELESS:
+        advice = "" if has_camera else " To find radial, height or sun fog, give the camera (--fov-y)."
         raise FogError(
             f"no fog turns the clear picture into the foggy one: the nearest is {error:.0f} levels off. "
-            "The two pictures and the depth must show the same view, at the same exposure."
+            f"The two pictures and the depth must show the same view, at the same exposure.{advice}"
         )

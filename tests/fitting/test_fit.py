@@ -157,7 +157,7 @@ def test_bad_input_gets_one_clear_error(view):
     noise = np.random.default_rng(4).integers(0, 256, (*clear.shape[:2], 3), np.uint8)
     for arguments, message in (
         ((foggy, clear, depth), "Give the clear picture first"),
-        ((clear, noise, depth), "must show the same view"),
+        ((clear, noise, depth), "must show the same view.*give the camera"),
         ((clear, foggy[1:], depth), "320×180 and 320×179"),
         ((clear, foggy, depth[1:]), "the colour's shape"),
         ((clear, foggy, np.ones(depth.shape, np.uint16)), "depth must be floats"),
