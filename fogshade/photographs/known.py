@@ -59,7 +59,8 @@ def _cityscapes_camera(data: bytes) -> Calibration:
     camera = json.loads(data)
     inner, outer = camera["intrinsic"], camera["extrinsic"]
     intrinsics = tuple(inner[name] for name in ("fx", "fy", "u0", "v0"))
-    lens = Lens(intrinsics, height=outer.get("z", 0), pitch=-math.degrees(outer.get("pitch", 0)))
+    pitch = checks.number("pitch", outer.get("pitch", 0))
+    lens = Lens(intrinsics, height=outer.get("z", 0), pitch=-math.degrees(pitch))
     # Disparity is (p - 1) / 256.
     return Calibration(lens, (inner["fx"], checks.positive("baseline", outer["baseline"]), -1 / 256))
 

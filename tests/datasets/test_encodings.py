@@ -87,6 +87,9 @@ def test_cityscapes_goes_by_each_picture_s_camera(disparity, camera):
     np.testing.assert_allclose(photograph.depth, SCENE, rtol=0.0024)  # half a step in 213
     np.testing.assert_allclose(photograph.camera.eye, (0, 1.2, 0), atol=1e-9)
     assert photograph.camera.view[2, 1] == pytest.approx(np.sin(0.1)), "a positive pitch looks down"
+    put(camera, json.dumps(CAMERA).replace("0.1", '"0.1"').encode())
+    with pytest.raises(FogError, match="pitch must be a number"):
+        read_photograph("a.png", disparity, dataset="cityscapes")
 
 
 def test_sintel_s_camera_is_found():
