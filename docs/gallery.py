@@ -1,4 +1,4 @@
-"""Redraws docs/images: the commands in gallery.md, the code in shapes.md, and the window.
+"""Redraws docs/images: the commands in gallery.md, the examples that open other pages, and the window.
 
 python docs/gallery.py              with a display
 xvfb-run -a -s "-screen 0 1280x720x24" python docs/gallery.py
@@ -12,15 +12,18 @@ from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PIL import Image
 from slimgui import imgui
 
-from fogshade import Fog, Lamp, Volume, scenes, write_image
+from fogshade import Fog, Lamp, Renderer, Volume, fit, scenes, write_image
 from fogshade.cli.main import main as fogshade
+from fogshade.testing import compare
 from fogshade.viewer import Viewer
 
 DOCS = Path(__file__).resolve().parent
 CURSOR = 440, 320
+GAP = 6  # pixels
 NIGHT = Fog.exp(
     0.035,
     color=(0.1, 0.13, 0.2),
@@ -41,11 +44,48 @@ def run(words: list[str]) -> None:
         sys.exit(status)
 
 
-def shapes_example(path: str) -> None:
-    code = re.findall(r"(?s)```python\n(.*?)```", (DOCS / "shapes.md").read_text(encoding="utf-8"))[0]
+def example(page: str, old: str = "", new: str = "") -> dict[str, Any]:
+    """The names that a page's first Python block defines, after one change to its text."""
+    code = re.findall(r"(?s)```python\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"))[0]
     names: dict[str, Any] = {}
-    exec(code, names)
-    write_image(path, names["frames"][0])
+    exec(code.replace(old, new), names)
+    return names
+
+
+def write_row(path: str, *pictures: np.ndarray) -> None:
+    """Side by side, with a white gap between them."""
+    spaced = [np.pad(each[..., :3], ((0, 0), (GAP, 0), (0, 0)), constant_values=255) for each in pictures]
+    write_image(path, np.hstack(spaced)[:, GAP:])
+
+
+def failed_golden(renderer: Renderer) -> list[np.ndarray]:
+    pictures: list[np.ndarray] = []
+    for density in ("0.05", "0.055"):
+        example("ci.md", "0.05", density)["test_road"](renderer, pictures.append)
+    return [*pictures, compare(*pictures).picture()]
+
+
+def fitted_valley(renderer: Renderer) -> list[np.ndarray]:
+    scene = scenes.load("valley", size=(400, 225))
+    clear, foggy = (scene.render(renderer, fog=fog, samples=1) for fog in (Fog("off"), scene.fog))
+    depth, camera = scene.render(renderer, output="depth"), scene.camera()
+    return [clear, foggy, renderer.apply(clear, depth, fit(clear, foggy, depth, camera).fog, camera)]
+
+
+def density_not_squared(renderer: Renderer) -> list[np.ndarray]:
+    scene = scenes.load("floor", size=(480, 270))
+    fogs = (Fog.exp2(density, color=scene.fog.color) for density in (0.02, 0.02**0.5))
+    return [scene.render(renderer, fog=fog) for fog in fogs]
+
+
+def page_pictures() -> None:
+    write_image("shapes.jpg", example("shapes.md")["frames"][0])
+    training = example("training.md")
+    write_row("training.jpg", training["image"], *training["foggy"])
+    with Renderer() as renderer:
+        write_row("ci.png", *failed_golden(renderer))
+        write_row("fit.jpg", *fitted_valley(renderer))
+        write_row("shader-check.jpg", *density_not_squared(renderer))
 
 
 def screenshot(path: str, name: str, **settings: object) -> None:
@@ -64,8 +104,8 @@ def main() -> None:
     with chdir(DOCS / "images"):
         screenshot("window.png", "landscape", code=True)
         screenshot("window-compare.png", "floor", view="compare", wireframe=True, divider=0.56)
-        shapes_example("shapes.jpg")
         screenshot("window-shapes.png", "floor", fog=NIGHT, page="shapes", chosen=("volumes", 0))
+        page_pictures()
         for words in commands():
             print(shlex.join(words))
             run(words)
