@@ -1,11 +1,14 @@
 """RandomFog in the workers of a real data loader."""
 
 import json
+import multiprocessing
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from fogshade.augment import RandomFog
 
 pytestmark = pytest.mark.linux
 
@@ -40,3 +43,9 @@ def test_the_same_seeds_give_the_same_fogs_whatever_the_parent_did(made):
     )
     assert forked == later
     assert forked[:4] == spawned[:4]  # those persist, so their second epoch goes on from the first
+
+
+def test_no_fog_repeats_between_a_pools_tasks():
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        fogs = pool.map(RandomFog().draw, [None] * 6, chunksize=1)  # each task gets its own copy
+    assert len(set(fogs)) == 6
