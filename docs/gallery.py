@@ -9,15 +9,18 @@ import runpy
 import shlex
 import sys
 from contextlib import chdir
+from itertools import product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 from PIL import Image
 from slimgui import imgui
 
-from fogshade import Fog, Lamp, Renderer, Volume, fit, scenes, write_image
+from fogshade import Fog, Lamp, Renderer, Volume, fit, read_image, scenes, write_image
 from fogshade.cli.main import main as fogshade
+from fogshade.scenes.solids import box
 from fogshade.testing import compare
 from fogshade.viewer import Viewer
 
@@ -32,8 +35,8 @@ NIGHT = Fog.exp(
 )
 
 
-def commands() -> list[list[str]]:
-    page = (DOCS / "gallery.md").read_text(encoding="utf-8").replace("\\\n", "")
+def commands(name: str = "gallery.md") -> list[list[str]]:
+    page = (DOCS / name).read_text(encoding="utf-8").replace("\\\n", "")
     return [shlex.split(line) for line in re.findall(r"(?m)^(?:fogshade |python demos/).*", page)]
 
 
@@ -78,8 +81,29 @@ def density_not_squared(renderer: Renderer) -> list[np.ndarray]:
     return [scene.render(renderer, fog=fog) for fog in fogs]
 
 
+def town() -> list[np.ndarray]:
+    """The pictures that the first two commands of meshes.md draw, of an OBJ file made for them."""
+    random = np.random.default_rng(1)
+    blocks = [box((0, -1, 0), (190, 1, 190))]
+    for x, z in product(range(-84, 85, 14), repeat=2):
+        blocks.append(box((x, 0, z), (9, 4 + random.exponential(7), 9)))
+    lines = []
+    for block in blocks:
+        red, green, blue = np.add((0.8, 0.62, 0.45), random.uniform(-0.2, 0.2))
+        for quad in block:
+            lines += [*(f"v {x} {y} {z} {red} {green} {blue}" for x, y, z in quad), "f -4 -3 -2 -1"]
+    with TemporaryDirectory() as folder, chdir(folder):
+        Path("town.obj").write_text("\n".join(lines))
+        first_two = commands("meshes.md")[:2]
+        for words in first_two:
+            run([*words, "--size", "480x320"])
+        return [read_image(words[-1]) for words in first_two]
+
+
 def page_pictures() -> None:
     write_image("shapes.jpg", example("shapes.md")["frames"][0])
+    write_row("town.jpg", *town())
+    example("api.md")  # it writes woods.png
     training = example("training.md")
     write_row("training.jpg", training["image"], *training["foggy"])
     with Renderer() as renderer:
