@@ -66,6 +66,7 @@ class Plan:
                 self.tasks.append(task._replace(outputs=left))
         self._check_clashes()
         self._check_losses()
+        self._check_stale_maps()
 
     def record(self, task: Task, colors: Mapping[Path, Vec3]) -> None:
         for path, fog in task.outputs.items():
@@ -126,6 +127,17 @@ class Plan:
                 raise FogError(f"the output {path} would replace an input. Choose another folder.")
             if path.exists() and (found := self._kind_of(path, inputs) or kind) != kind:
                 raise FogError(f"{path} is a {found}, which a {kind} would replace. Choose another folder.")
+
+    def _check_stale_maps(self) -> None:
+        if self.recipe.with_factor or self.recipe.factor:
+            return
+        mapping = replace(self.recipe, with_factor=True)
+        for path in (path for task in self.tasks for path in task.outputs):
+            if (factor := mapping.factor_path(path)) and self._journal.has(factor, _MAP):
+                raise FogError(
+                    f"{factor} would no longer match its picture. Pass --with-factor to make both again, "
+                    "or delete the maps."
+                )
 
     def _kind_of(self, output: Path, inputs: Inputs) -> str | None:
         """By the record; or else by its pixels: a picture keeps its channels, and a map is grey and fine."""

@@ -38,6 +38,16 @@ def test_the_manifest_tells_how_each_output_was_made(cli, data, command):
         np.testing.assert_allclose(read_image(Path("out", row["factor"])) / 65535, f, atol=2e-5)  # one level
 
 
+def test_a_factor_map_is_never_left_beside_a_picture_in_another_fog(cli, command):
+    cli(*command, "-o", "out", "--visibility", 50, "--with-factor")
+    before = Path("out/b.png").read_bytes()
+    status, _, said = cli(*command, "-o", "out", "--visibility", 20)
+    assert status == 2 and "no longer match" in said and Path("out/b.png").read_bytes() == before
+    for factor in Path("out").rglob("*-factor.png"):
+        factor.unlink()
+    assert "3 of 3" in cli(*command, "-o", "out", "--visibility", 20)[1]
+
+
 def test_a_draw_is_the_same_on_any_threads_among_other_pictures_and_alone(cli, command):
     cli(*command, "-o", "out", *RANGE, "--threads", 3)
     cli("apply", "rgb/b.png", "depth/b.png", *command[3:], "-o", "b.png", *RANGE)
