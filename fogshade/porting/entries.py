@@ -115,12 +115,17 @@ def _listed(program: Program, source: Source, calls: list[FogCall], findings: Fi
     found = [site for site in findings.sites.values() if site.filename == source.filename]
     replayed: Counter[tuple[int, str | None]] = Counter((site.line, site.field) for site in found)
     lines = {site.line for site in found}
-    unread = []
+    unread: dict[str, list[FogCall]] = {}  # by function, so that it matters not which file that stands in
+
+    def function_on(line: int) -> str:
+        return program.outline(source).function_on(line) if source.is_read else ""
+
     for call in calls:
         replayed[call.place.line, call.field] -= 1
         is_open = call.field == "unknown" and call.place.line in lines
-        unread += [call] * (replayed[call.place.line, call.field] < 0 and not is_open)
-    found += _unread(source, unread, findings)
+        if replayed[call.place.line, call.field] < 0 and not is_open:
+            unread.setdefault(function_on(call.place.line), []).append(call)
+    found += [site for group in unread.values() for site in _unread(source, group, findings)]
     written: dict[tuple[int, str | None], list[str]] = {}
     for call in sites.spelled(source, source.code):  # before macros are expanded
         written.setdefault((call.place.line, call.field), []).append(call.expression)
@@ -129,15 +134,12 @@ def _listed(program: Program, source: Source, calls: list[FogCall], findings: Fi
     for site in sorted(found, key=lambda site: site.line):
         texts = written.get((site.line, site.field), [])
         expression = texts[0] if len(texts) == counts[site.line, site.field] == 1 else site.expression
-        function = program.outline(source).function_on(site.line) if source.is_read else ""
-        listed.append(replace(site, expression=expression, function=function))
+        listed.append(replace(site, expression=expression, function=function_on(site.line)))
     return listed
 
 
 def _unread(source: Source, calls: list[FogCall], findings: Findings) -> list[Site]:
     """Calls whose order is not known. A setting is sure only where all of them agree on it."""
-    if not calls:
-        return []
     apart, entry = Findings(), Entry(source)
     slots: Slots = {}
     for number, call in enumerate(calls):

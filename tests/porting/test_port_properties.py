@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import chain, repeat
 from pathlib import Path
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from fogshade import port
@@ -127,6 +127,14 @@ def test_renaming_changes_no_value(program, names):
 
 @QUICK
 @given(PROGRAMS, st.integers(0, 3))
+@example(  # calls that are never reached, in both files
+    [
+        ["return", "glFogf(GL_FOG_END, far_)"],
+        ["NEXT(2.0)"],
+        ["glFogf(GL_FOG_START, given)", "return", "glFogf(GL_FOG_END, 1.0 - 1.0)"],
+    ],
+    2,
+)
 def test_splitting_a_file_in_two_changes_no_value(program, cut):
     functions = c_functions(program)
     with tempfile.TemporaryDirectory() as folder:
