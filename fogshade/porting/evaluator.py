@@ -112,6 +112,10 @@ class Evaluator:
         return Unknown(node.text)
 
     def returned(self, node: Node) -> Value:
+        unit = self.frame.unit
+        if unit.returns_reference or unit.is_decorated:
+            self.escape(node, is_by_reference=unit.returns_reference)
+            return Unknown(node.text)
         value = self.passed(node)
         self.frame.initial["return"] = self.initial
         if isinstance(value, Pointer) and not self.frame.caller:  # to a caller that is not followed
@@ -143,7 +147,10 @@ class Evaluator:
     def escape(self, node: Node, is_by_reference: bool = False) -> Value:
         """Its value, as it is handed to something unknown that may write through it."""
         found = self.passed(node)
-        is_place = isinstance(node, Name | Member | Index) and apis.constant(node.text) is None
+        is_pointing = isinstance(node, Operation) and (node.operator, len(node.parts)) in (("*", 1), ("?", 3))
+        is_place = (is_pointing or isinstance(node, Name | Member | Index)) and apis.constant(
+            node.text
+        ) is None
         if isinstance(found, Pointer):
             self.memory.blur(found, node.text.lstrip("&"))
         elif is_place and is_by_reference and node.text not in SELF:
@@ -171,6 +178,8 @@ class Evaluator:
                 base = self.followed(pointer)
                 is_array = base.is_alias and not (isinstance(pointer, Name) and pointer.type.is_reference)
                 return self._element(base, 0) if is_array else base._replace(is_alias=False)
+            case Operation(operator="?", parts=(test, yes, no)) if self.has_references:
+                return self.place(yes if self.holds(test) else no)
         place = Pointer(Local(self.frame.depth, -id(node), ""))
         self.memory.path.values[place.variable] = self.passed(node)
         return place
@@ -194,7 +203,8 @@ class Evaluator:
     def _element(self, base: Pointer, at: Value) -> Pointer:
         kind = base.type._replace(rank=max(0, base.type.rank - 1), is_pointer=False)
         keys: tuple[Any, ...] = base.keys
-        key = at if isinstance(at, int | str) else "<unknown>"
+        is_overloaded = base.is_alias and base.type.fields and not (base.type.rank or base.type.is_pointer)
+        key = at if isinstance(at, int | str) and not is_overloaded else "<unknown>"
         if not base.is_alias and at != 0:
             is_counted = isinstance(at, int) and keys and isinstance(keys[-1], int)
             keys, key = keys[:-1], keys[-1] + at if is_counted else "<unknown>"
@@ -210,8 +220,8 @@ class Evaluator:
         if "typedef" in node.words or (given is NOTHING and not is_local(target)):
             return
         place = self.place(target)
-        if node.type.is_reference:
-            if is_local(target):
+        if place.type.is_reference:
+            if is_local(target) and node.type.is_reference:  # and not by a typedef
                 self.memory.change(place, self.place(given))
             else:
                 self.escape(given, is_by_reference=True)
@@ -233,7 +243,8 @@ class Evaluator:
             return Record({"<union>": self._shaped(items.get(0), kind.fields[0].type, name)}, "struct")
         is_struct = kind.fields and not (kind.rank or kind.is_pointer or kind.is_union)
         if is_struct and (value is None or items is not None):
-            given, struct = items or {}, Record(kind="struct")
+            given = items if items and not kind.is_constructed else {}
+            struct = Record(kind="struct")
             for at, one in enumerate(kind.fields):
                 item = given.get(one.name, given.get(at))
                 struct = struct.put(one.name, self._shaped(item, one.type, f"{name}.{one.name}"))
@@ -263,7 +274,8 @@ class Evaluator:
         if "<unknown>" in place.keys:
             self.memory.blur(Pointer(place.variable, (*place.keys[: place.keys.index("<unknown>")], 0)), name)
             return
-        if name in self.frame.slice.volatile:
+        is_imported = name in self.frame.unit.outline.imported and not isinstance(place.variable, Local)
+        if is_imported or name in self.frame.slice.volatile:
             value = blurred(value, name)
         if self.initial:
             self.frame.initial[place.variable] = self.initial
@@ -279,11 +291,11 @@ class Evaluator:
         for part in node.parts:
             key, given = (self.value(part.parts[0]), part.parts[1]) if isinstance(part, Keyed) else (at, part)
             is_spread = isinstance(part, Operation) and part.operator == "..."
-            value = self.value(part.parts[0] if is_spread else given)
-            if isinstance(value, Record) and _depth(value) > 2:
-                value = Unknown(given.text)
+            value = self.value(part.parts[0]) if is_spread else self.passed(given)
             if isinstance(value, Pointer):
-                self.memory.blur(value, given.text.lstrip("&"))
+                target, value = value, self._kept(value, given.text)
+                self.memory.blur(target, given.text.lstrip("&"))
+            if isinstance(value, Record) and _depth(value) > 2:
                 value = Unknown(given.text)
             is_whole = isinstance(value, Record) and value.kind in ("array", "tuple", "vector")
             if not isinstance(key, int | str) or (is_spread and not is_whole):

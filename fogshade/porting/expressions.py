@@ -31,10 +31,16 @@ from .syntax import (
     Type,
 )
 from .text import Language
-from .values import Untyped, computed, number_literal, scalar
+from .values import Untyped, computed, number_literal, scalar, wrapped
 
 _SPELLINGS = {"and": "&&", "or": "||", "not": "!", "is": "==", "is not": "!="}
-_QUALIFIERS = re.compile(r"\b(?:const|static|final|readonly|volatile|struct|union|enum|class|register)\b")
+_OWN_TYPES = {
+    ("java", "byte"): "sbyte",
+    ("java", "char"): "ushort",
+    ("csharp", "char"): "ushort",
+    ("csharp", "ulong"): "uint64",
+}
+_QUALIFIERS = re.compile(r"\b(?:const|static|final|readonly|volatile|struct|union|enum|class|register|ref)\b")
 WRITTEN = re.compile(
     r"(?:&|\+\+|--)\s*(\w+)|\b(\w++)(?:\[[^\]]*+\]|(?:\.|->)\w++){0,4}\s*(?:[-+*/|&^]?=(?!=)|\+\+|--)"
 )
@@ -44,8 +50,9 @@ _KINDS = {
     "character": "char(?:acter)?_literal",
     "name": r"(?:type_|namespace_|field_)?identifier|this\w*|true|false|(?:boolean|null)_literal|null\w*|none"
     "|pr(?:imitive|edefined)_type",
-    "inner": "(?:parenthesized|checked|declaration)_expression|(?:condition|arrow_expression)_clause|argument"
-    "|(?:collection|expression)_element|(?:constant|case)_pattern|type_descriptor|parameter_declaration",
+    "inner": "(?:parenthesized|checked|declaration|ref)_expression|(?:condition|arrow_expression)_clause"
+    "|(?:collection|expression)_element|(?:constant|case)_pattern|type_descriptor|parameter_declaration"
+    "|argument",
     "member": "field_expression|field_access|member_access_expression|attribute|qualified_identifier",
     "index": "subscript(?:_expression)?|array_access|element_access_expression",
     "unary": r"(?:\w*unary|pointer|update)_expression|(?:unary|not)_operator|list_splat",
@@ -144,13 +151,15 @@ class Expressions:
         ].strip()
         if re.fullmatch(r"L?P(DWORD|FLOAT|UINT|ULONG)", name):
             return Type(name.removeprefix("L")[1:], is_pointer=True)
-        name = "sbyte" if (name, self.language) == ("byte", "java") else name
+        name = _OWN_TYPES.get((self.language, name), name)
         kind = self.scope[name].type if name in self.scope else Type(name)
         kind = (
             Type("float", rank=1, size=int(name[3])) if re.fullmatch(r"vec[34]_t", name) else kind
         )  # Quake's arrays
         return kind._replace(
-            is_pointer="*" in text, is_reference="&" in text, rank=kind.rank + text.count("[")
+            is_pointer="*" in text,
+            is_reference="&" in text or text.startswith("ref "),
+            rank=kind.rank + text.count("["),
         )
 
     def read(self, node: Parsed | None) -> Node:
@@ -189,6 +198,8 @@ class Expressions:
         value = number_literal(text, self.language == "python")
         if isinstance(value, int) and self.language == "python" and _is_python_2(self.code):
             value = Untyped(value)
+        if type(value) is int and self.language == "java" and text.startswith("0"):  # 0xFFFFFFFF is -1
+            value = wrapped(value, 32)
         return None if value is None else Literal(text, value=value)
 
     def _string(self, node: Parsed, text: str) -> Node:
@@ -202,7 +213,7 @@ class Expressions:
 
     def _inner(self, node: Parsed, text: str) -> Node | None:
         value = self.read(node.named_children[-1]) if node.named_children else None
-        if value and node.children[0].type in ("ref", "out"):
+        if value and node.children[0].type in ("ref", "out") and node.type == "argument":
             return Operation(text, (value,), "&")
         name = child(node, "name") if node.type == "argument" else None
         return Keyed(text, (Literal("", value=self.text(name)), value)) if name and value else value

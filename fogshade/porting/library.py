@@ -10,11 +10,17 @@ from typing import Any
 from ..legacy import d3d9
 from . import limits
 from .syntax import Call
-from .values import Record, Unknown, Value, array, converted, reinterpreted, scalar, single
+from .values import Record, Single, Unknown, Unsigned, Value, array, converted, reinterpreted, scalar, single
 
 _MATHS: dict[str, Callable[..., Any]] = {
     **{name: getattr(math, name) for name in ("sqrt", "pow", "exp", "log", "fabs", "sin", "cos", "tan")},
-    **{"abs": abs, "min": min, "max": max, "fmin": min, "fmax": max},
+    **{
+        "abs": abs,
+        "min": min,
+        "max": max,
+    },
+    "fmin": lambda a, b: min(a, b) * 1.0,
+    "fmax": lambda a, b: max(a, b) * 1.0,
 }
 _COLORS: dict[str, Callable[..., int]] = {
     **{name: getattr(d3d9, name) for name in dir(d3d9) if name.startswith("D3DCOLOR_")},
@@ -75,7 +81,8 @@ def result(name: str, args: list[Any], python: bool) -> "Value | None":
         return converted(args[0], kind)
     if isinstance(first, Record):
         if name in ("len", "size", "length", "Length"):
-            return len(first.items) if first.kind in ("array", "tuple") else None
+            count = Unsigned(len(first.items)) if name == "size" and not python else len(first.items)
+            return count if first.kind in ("array", "tuple") else None
         if name in ("array", "asarray"):
             return replace(first, kind="vector")
         return first if _SAME.fullmatch(name) and len(args) == 1 else None
@@ -101,7 +108,8 @@ def _arithmetic(name: str, args: list[Any], python: bool) -> "Value | None":
         return round(*args)
     if function := _MATHS.get(name.lower()):
         value, kinds = function(*args), set(map(type, args))
-        return value if python or kinds == {int} or len(args) == 1 or float in kinds else single(value)
+        is_single = Single in kinds and float not in kinds and len(args) > 1
+        return single(value) if is_single and not python else value
     function = _MATHS.get(name.removesuffix("f"))
     return single(function(*args)) if function else None
 

@@ -12,10 +12,10 @@ from .values import (
     Pointer,
     Record,
     Unknown,
-    Untyped,
     Value,
     blurred,
     converted,
+    held_as,
     joined,
     reinterpreted,
     scalar,
@@ -157,14 +157,11 @@ class Memory:
         return value
 
     def store(self, place: Pointer, value: Value, is_c: bool) -> None:
-        kind = None if place.type.is_pointer else scalar(place.type.name)
-        if type(value) is int and is_c and not kind and place.type.name not in ("auto", "var"):
-            value = Untyped(value)
         if not is_c:  # a name that is bound anew leaves its old array to the others
             for other, held in self.path.values.items():
                 if isinstance(held, Pointer) and held.is_alias and held[:2] == place[:2]:
                     self.path.values[other] = self.load(place) or Unknown(name_of(other))
-        self.change(place, converted(value, kind))
+        self.change(place, held_as(value, place.type, is_c))
 
     def change(self, place: Pointer, value: Value) -> None:
         whole = _put(self._whole(place.variable) if place.keys else None, place.keys, value)

@@ -23,6 +23,8 @@ _CONTAINER = re.compile(
 )
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:from|import static|using namespace|using static) ([\w.:]+)")
 
+_SETS_ANY = re.compile(r"from (?!OpenGL|pyglet|pygame|ctypes|math)\S+ import \*|globals\(\)(?:\.update|\[)")
+
 
 @dataclass(eq=False)
 class Unit:
@@ -78,6 +80,26 @@ class Unit:
             else ""
         )
 
+    @cached_property
+    def returns_reference(self) -> bool:
+        """One through which its caller may write."""
+        signature = self.outline.code[
+            self.node.start_byte : (child(self.node, "body") or self.node).start_byte
+        ]
+        result = self.head + signature.partition("->")[2]
+        return bool(re.search(r"&|\bref\b", result)) and not re.search(r"\b(?:const|readonly)\b", result)
+
+    @cached_property
+    def is_decorated(self) -> bool:
+        """By something that may change its result."""
+        parent = self.node.parent
+        above = (
+            self.outline.code[parent.start_byte : self.node.start_byte]
+            if parent and parent.type == "decorated_definition"
+            else ""
+        )
+        return bool(re.search(r"@(?!staticmethod|classmethod)", above))
+
     def qualified(self, name: str) -> str:
         """With its class, if it has one."""
         return f"{self.scope[-1]}.{name}" if self.is_member else name
@@ -97,6 +119,8 @@ class Outline:
         self.imports = {word for line in _IMPORT.findall(self.code) for word in re.findall(r"\w+", line)}
         taken = " ".join(re.findall(r"(?m)^[ \t]*from \S+ import (\([^)]*|.*)", self.code))
         self.imported = set(re.findall(r"\w+", taken))  # by Python, over any value that this file gives them
+        last = max((found.start() for found in _SETS_ANY.finditer(self.code)), default=0)
+        self.imported.update(re.findall(r"(?m)^(\w+) *=", self.code[:last]))
         scope = (source.path.stem,) if source.language == "python" else ()
         self.script = Unit(self, parse(self.skeleton, source.language), scope)  # all outside functions
         self._units = list(self._within(self.script.node, self.script))

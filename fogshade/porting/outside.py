@@ -7,7 +7,7 @@ from .evaluator import Evaluator
 from .outline import Unit
 from .program import SELF
 from .syntax import NOTHING, Call, Keyed, Node
-from .values import Pointer, Record, Value, scalar
+from .values import Pointer, Record, Value, converted, scalar
 
 
 def library_call(node: Call, evaluator: Evaluator) -> "Value | None":
@@ -24,6 +24,8 @@ def library_call(node: Call, evaluator: Evaluator) -> "Value | None":
     owner = evaluator.passed(receiver) if is_buffer or not given else None
     held = memory.load(owner) if isinstance(owner, Pointer) else owner
     values = [evaluator.value(one) for one in given if not isinstance(one, Keyed)]
+    if node.name == "abs" and evaluator.language == "c" and not evaluator.has_references:
+        values = [converted(one, scalar("int")) for one in values]  # only C++ has one for floats
     if not isinstance(held, Record):
         return library.result(node.name, values, evaluator.language == "python")
     if held.kind != "buffer":

@@ -228,7 +228,7 @@ class Program:
             meant = variable.declaration.type
             kind = meant._replace(
                 is_pointer=kind.is_pointer or meant.is_pointer,
-                is_reference=kind.is_reference,
+                is_reference=kind.is_reference or meant.is_reference,
                 rank=kind.rank + meant.rank,
             )
         return kind

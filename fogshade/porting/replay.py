@@ -17,7 +17,7 @@ from .program import SELF, Program, Variable
 from .runner import Runner, TooIntricate
 from .slices import Slice
 from .syntax import NOTHING, Assign, Block, Call, Keyed, Node, Operation, path_to
-from .values import Pointer, Record, Unknown, Value, array, blurred, converted, joined, scalar
+from .values import Pointer, Record, Unknown, Value, array, blurred, held_as, joined
 
 
 class Knowledge:
@@ -209,7 +209,7 @@ class Run:
         evaluator.initial = evaluator.initial or inner.initial.get("return", "")
         if result is None or isinstance(result, Unknown):
             return replace(result or Unknown(""), text=node.text)
-        return converted(result, scalar(program.resolved(callee.result_type, callee).name))
+        return held_as(result, program.resolved(callee.result_type, callee), evaluator.language == "c")
 
 
 def _bound(node: Call, callee: Unit, evaluator: Evaluator) -> dict[Local, Value]:
@@ -235,7 +235,7 @@ def _bound(node: Call, callee: Unit, evaluator: Evaluator) -> dict[Local, Value]
         else:
             value = evaluator.passed(given)
         local = Local(evaluator.frame.depth + 1, getattr(name, "local", 0), parameter.name)
-        bound[local] = value if kind.is_pointer else converted(value, scalar(kind.name))
+        bound[local] = held_as(value, kind, evaluator.language == "c")
     return bound
 
 

@@ -9,7 +9,7 @@ from .devices import Entry
 from .evaluator import Evaluator, Frame, Option
 from .memory import Local, Memory, Path, merged
 from .program import Program, Variable
-from .syntax import Block, Call, If, Jump, Later, Loop, Node, Switch, path_to
+from .syntax import Block, Call, If, Jump, Later, Loop, Node, Operation, Switch, path_to
 from .values import Pointer, Value
 
 
@@ -135,7 +135,7 @@ class Runner:
 
     def _simple(self, node: Node, frame: Frame, paths: list[Path]) -> list[Path]:
         for path in paths if node not in frame.slice.valued else ():
-            path.forget({name for target in node.targets for name in path_to(target)})
+            path.forget(_written(node))
         return [
             after for path in paths for after, _ in self._each(frame, node, path, lambda it: it.passed(node))
         ]
@@ -159,7 +159,7 @@ class Runner:
             if variable.name in node.names and variable.name not in frame.slice.deciding:
                 del path.values[variable]
         if node.targets and (path.values or path.facts):
-            path.forget({name for target in node.targets for name in path_to(target)})
+            path.forget(_written(node))
         for call in node.calls if path.values or path.facts or path.device.slots else ():
             self.pass_over(call, path, is_sure=call is node)
 
@@ -239,6 +239,13 @@ class Runner:
             for one in self._each(frame, node, path, lambda it: it.returned(node.parts[0]))
         )
         return [replace(path, jump="return", result=result) for path, result in outcomes]
+
+
+def _written(node: Node) -> set[str] | None:
+    """The names that it assigns to. None if it writes through a pointer or a reference, and so to any."""
+    if any(isinstance(target, Operation) for target in node.targets):
+        return None
+    return {name for target in node.targets for name in path_to(target)}
 
 
 def _landed(paths: list[Path], jump: str) -> list[Path]:

@@ -170,6 +170,9 @@ class Statements:
             return If(
                 "", (Node(f"an exception at {node.start_byte}"), Block("", (tried, self._block(parts))))
             )
+        if kind == "delete_statement":  # the items after it move up
+            names = (one for one in self._read(parts[0]).nodes if isinstance(one, Name | Member))
+            return Node("", tuple(Operation(one.text, (one,), "&") for one in names))
         if kind == "with_item" and " as " in self._text(node):
             name = self._expressions.name(self._text(node).rpartition(" as ")[2].strip())
             return Assign("", (name, self._read(node)))
@@ -282,18 +285,32 @@ class Statements:
         if "enum" in node.type:
             return Type("int")
         apart = Statements(self._expressions.code, self._language, lambda _: 0)
+        has_base = any(part.type == "base_class_clause" for part in node.children)
+        is_constructed = has_base or any(map(self._is_constructor, body.named_children))
         parts = (part for part in body.named_children if part.type == "field_declaration")
         fields = tuple(
             one for part in parts for one in apart._declarations(part) if "static" not in one.words
         )
-        return Type(self._text(child(node, "name")), fields=fields, is_union="union" in node.type)
+        return Type(
+            self._text(child(node, "name")),
+            fields=fields,
+            is_union="union" in node.type,
+            is_constructed=is_constructed,
+        )
+
+    def _is_constructor(self, member: Parsed) -> bool:
+        is_function = member.type in ("function_definition", "declaration")
+        return (
+            is_function and not child(member, "type") and "~" not in self._text(child(member, "declarator"))
+        )
 
     def _declared(self, declarator: Parsed, kind: Type) -> tuple[str, Type]:
         layers = declarators(declarator)
         kinds = [layer.type.partition("_")[0] for layer in layers]
         rank = kind.rank + kinds.count("array") + self._text(child(declarator, "dimensions")).count("[")
         kind = kind._replace(size=size_in(self._text(declarator).partition("=")[0]) or kind.size)
-        is_pointer, is_reference = kind.is_pointer or "pointer" in kinds, "reference" in kinds
+        is_pointer = kind.is_pointer or "pointer" in kinds
+        is_reference = kind.is_reference or "reference" in kinds
         return self._text(layers[-1]), kind._replace(
             is_pointer=is_pointer, is_reference=is_reference, rank=rank
         )
@@ -339,5 +356,9 @@ class Statements:
                 )
             else:
                 value = self._read(given)
-            found.append(self._declare(name, own, value, words))
+            if bindings := [one for one in declarators(part) if one.type == "structured_binding_declarator"]:
+                lent = Node(name, (Operation(value.text, (value,), "&"),))  # auto &[a, b] = pair
+                found += [self._declare(self._text(one), Type(), lent) for one in bindings[0].named_children]
+            else:
+                found.append(self._declare(name, own, value, words))
         return found

@@ -13,6 +13,7 @@ class Type(NamedTuple):
     size: int = 0  # of its last one, where that is a literal
     fields: "tuple[Declare, ...]" = ()  # of a struct, in order
     is_union: bool = False
+    is_constructed: bool = False  # a constructor or a base class takes the values in its braces
 
 
 @dataclass(eq=False)

@@ -23,6 +23,14 @@ class Untyped(int):
     """A whole number in a variable of unknown type, which may divide as an integer or as a float."""
 
 
+class Unsigned(int):
+    """An unsigned integer of 32 bits or more. A plain int is a signed one of 32."""
+
+
+class Long(int):
+    """A signed integer of 64 bits."""
+
+
 @dataclass(frozen=True)
 class Unknown:
     """A value known only at run time."""
@@ -115,13 +123,16 @@ _SCALARS = {
     ),
     r"(signed)?int(32|eger)?|fixed|clampx|sizei|[is]32": Scalar(False, 32),
     r"long(long)?(int)?|int64": Scalar(False, 64),
+    r"u(nsigned)?(longlong(int)?|int64)|u64|size_t": Scalar(False, 64, False),
 }
 
 
 @lru_cache(maxsize=1024)
 def scalar(type_name: str) -> Scalar | None:
     """The number type that a name such as GLfloat, uint32_t or c_float stands for."""
-    name = re.sub(r"^(gl|c_|_+)|_t$|\s", "", type_name.lower())
+    if type_name in ("bool", "_Bool"):  # Windows' BOOL is an int
+        return Scalar(False, 1, False)
+    name = re.sub(r"^(gl|c_|_+)|(?<!size)_t$|\s", "", type_name.lower())
     return next((kind for pattern, kind in _SCALARS.items() if re.fullmatch(pattern, name)), None)
 
 
@@ -140,7 +151,24 @@ def converted(value: Value, kind: Scalar | None) -> Value:
         return value
     if kind.is_float:
         return single(value) if kind.bits == 32 else float(value)
-    return wrapped(int(value), kind.bits, kind.signed) if math.isfinite(value) else value
+    if kind.bits == 1:
+        return int(bool(value))
+    if isinstance(value, float) and not abs(value) < 1 << max(32, kind.bits) - kind.signed:
+        return (
+            Unknown(f"(int){value:g}") if math.isfinite(value) else value
+        )  # each machine has its own answer
+    whole = wrapped(int(value), kind.bits, kind.signed)
+    if kind.bits >= 32 and not kind.signed:
+        return Unsigned(whole)
+    return Long(whole) if kind.bits == 64 else whole
+
+
+def held_as(value: Value, kind: Type, is_c: bool) -> Value:
+    """As a variable, a parameter or a result of this type holds it."""
+    number = None if kind.is_pointer else scalar(kind.name)
+    if isinstance(value, int) and is_c and not number and kind.name != "auto":
+        return Untyped(value)
+    return converted(value, number)
 
 
 def reinterpreted(value: Any, as_float: bool) -> Any:
@@ -171,7 +199,7 @@ def _quotient(a: Any, b: Any) -> Any:
 _C_OPERATORS = _OPERATORS | {
     "/": _quotient,
     "%": lambda a, b: a - b * _quotient(a, b) if isinstance(a + b, int) else math.fmod(a, b),
-    ">>>": lambda a, b: wrapped(a, 32, signed=False) >> b,
+    ">>>": lambda a, b: wrapped(a, 64 if isinstance(a, Long) else 32, signed=False) >> b,
 }
 
 
@@ -193,7 +221,30 @@ def computed(sign: str, operands: list[Any], python: bool = False) -> int | floa
         return result if python or float in kinds else single(result)
     if abs(result) >= 1 << 64:
         return None
-    return Untyped(result) if Untyped in kinds else int(result)
+    if Untyped in kinds:
+        return Untyped(result)
+    return (
+        int(result)
+        if python or str in kinds or not isinstance(sum(operands), int)
+        else _fitted(result, sign, operands)
+    )
+
+
+def _fitted(result: int, sign: str, operands: list[int]) -> int | None:
+    """An exact result, in the type that its operands give it. None where a wrap-around would change it."""
+    is_long = any(isinstance(one, Long) for one in operands)
+    is_unsigned = any(isinstance(one, Unsigned) or (one >= 1 << 31 and not is_long) for one in operands)
+    if is_unsigned and min(operands) < 0 and sign not in ("+", "-", "*", "&"):
+        return None
+    if isinstance(result, bool):
+        return int(result)
+    if is_unsigned:
+        return Unsigned(result) if 0 <= result < 1 << 32 else None
+    if is_long:
+        return Long(result) if result == wrapped(result, 64) else None
+    if sign == "<<" and operands[1] < 32:  # as the alpha of a colour is
+        return wrapped(result, 32)
+    return result if result == wrapped(result, 32) else None
 
 
 def operated(sign: str, values: list[Any], python: bool) -> "Value | None":
@@ -219,7 +270,10 @@ def number_literal(text: str, python: bool = False) -> int | float | None:
     text = text.lower().replace("_", "").replace("'", "").strip()
     try:
         if whole := _INTEGER.fullmatch(text):
-            return int(whole[1], 8 if re.fullmatch(r"[-+]?0\d+", whole[1]) else 0)
+            number = int(whole[1], 8 if re.fullmatch(r"[-+]?0\d+", whole[1]) else 0)
+            if "u" in text and number < 0:  # it wraps around, at a width that depends on the machine
+                return None
+            return Unsigned(number) if "u" in text else Long(number) if "l" in text else number
         digits = text.rstrip("fdlm")
         value = float.fromhex(digits) if "x" in digits else float(digits)
     except (ValueError, OverflowError):

@@ -74,6 +74,7 @@ def run_time_text(value: Any, scale: str = "") -> str | None:
     if isinstance(value, int | float):
         return None
     text = value.text if isinstance(value, Unknown | Elements) else repr(value)
+    text = text or "a value that is not known"
     return operand(text) + scale if scale else text
 
 
