@@ -31,15 +31,11 @@ def survey(sources: list[Source], findings: Findings) -> list[Site]:
     reached = Counter(Place(site.filename, site.line) for site in findings.sites.values())
     missed = Counter(call.place for calls in spelled.values() for call in calls) - reached
     if missed:  # they may lie in branches that the input's own values rule out
-        spare = (
-            Findings()
-            if any(site.field != "enabled" or site.value for site in findings.sites.values())
-            else findings
-        )
-        for unit in (
-            one for one in units if any((one.source.filename, call.line) in missed for call in one.body.calls)
-        ):
-            _replay(known, unit, spare, every_branch=True)
+        has_fog = any(site.field != "enabled" or site.value for site in findings.sites.values())
+        spare = Findings() if has_fog else findings
+        for unit in units:
+            if any((unit.source.filename, call.line) in missed for call in unit.body.calls):
+                _replay(known, unit, spare, every_branch=True)
         findings.sites = spare.sites | findings.sites
         if spare is findings and findings.sites:
             advice = "with the values in the input, no fog call runs; every branch is read."

@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 from ..legacy import gl
 from . import apis, limits
 from .apis.calls import operand
-from .memory import Fact, Local, Memory, Path
+from .memory import Fact, Local, Memory, Path, name_of
 from .outline import Unit
 from .program import SELF, Program
 from .slices import Slice
@@ -106,9 +106,8 @@ class Evaluator:
                 self.host.later(node, self)
             case _:
                 for part in node.parts:
-                    self.escape(
-                        part if part.calls or part.targets or isinstance(part, Operation) else NOTHING
-                    )
+                    if part.has_effect or isinstance(part, Operation):
+                        self.escape(part)
         return Unknown(node.text)
 
     def returned(self, node: Node) -> Value:
@@ -267,10 +266,9 @@ class Evaluator:
         return value if isinstance(value, Pointer) else converted(value, scalar(place.type.name))
 
     def store(self, place: Pointer, value: Value) -> None:
-        name = getattr(place.variable, "name", "")
-        if isinstance(value, Pointer) and (place.keys or not isinstance(place.variable, Local)):
-            target, value = value, self._kept(value, name)
-            self.memory.blur(target, name)
+        name = name_of(place.variable)
+        if place.keys or not isinstance(place.variable, Local):
+            value = self._kept(value, name)
         if "<unknown>" in place.keys:
             self.memory.blur(Pointer(place.variable, (*place.keys[: place.keys.index("<unknown>")], 0)), name)
             return
@@ -281,28 +279,35 @@ class Evaluator:
             self.frame.initial[place.variable] = self.initial
         self.memory.store(place, value, self.language == "c")
 
-    def _kept(self, pointer: Pointer, text: str) -> Value:
-        """What is left of a pointer that is stored where it cannot be followed."""
-        return blurred(self.memory.load(pointer), text) if pointer.is_alias else Unknown(text)
+    def _kept(self, value: Value, text: str) -> Value:
+        """What is left of a value that is stored where a pointer cannot be followed."""
+        if not isinstance(value, Pointer):
+            return value
+        left = blurred(self.memory.load(value), text) if value.is_alias else Unknown(text)
+        self.memory.blur(value, text)
+        return left
 
     def _items(self, node: Items) -> Value:
         items: dict[Hashable, Value] = {}
         at = 0
         for part in node.parts:
             key, given = (self.value(part.parts[0]), part.parts[1]) if isinstance(part, Keyed) else (at, part)
-            is_spread = isinstance(part, Operation) and part.operator == "..."
-            value = self.value(part.parts[0]) if is_spread else self.passed(given)
-            if isinstance(value, Pointer):
-                target, value = value, self._kept(value, given.text)
-                self.memory.blur(target, given.text.lstrip("&"))
-            if isinstance(value, Record) and _depth(value) > 2:
-                value = Unknown(given.text)
-            is_whole = isinstance(value, Record) and value.kind in ("array", "tuple", "vector")
-            if not isinstance(key, int | str) or (is_spread and not is_whole):
+            if not isinstance(key, int | str):
                 return Unknown(node.text)
-            items |= dict(enumerate(value.items.values(), at)) if is_spread else {key: value}
-            at = key + (len(value.items) if is_spread else 1) if isinstance(key, int) else at
+            if isinstance(part, Operation) and part.operator == "...":
+                spread = self.value(part.parts[0])
+                if not (isinstance(spread, Record) and spread.kind in ("array", "tuple", "vector")):
+                    return Unknown(node.text)
+                items |= dict(enumerate(spread.items.values(), at))
+                at += len(spread.items)
+            else:
+                items[key] = self._item(given)
+                at = key + 1 if isinstance(key, int) else at
         return Record(items, node.kind or "array")
+
+    def _item(self, node: Node) -> Value:
+        value = self._kept(self.passed(node), node.text.lstrip("&"))
+        return Unknown(node.text) if _depth(value) > 2 else value
 
     def _cast(self, node: Cast) -> Value:
         kind = self.host.program.resolved(node.type, self.frame.unit)
@@ -321,7 +326,7 @@ class Evaluator:
             return self._choice(node, *node.parts)
         if sign in ("&&", "||") and self.language == "python":  # which gives one of its operands
             return self._choice(node, first, *((first, last) if sign == "||" else (last, first)))
-        if sign in ("&&", "||") and (node.calls or node.targets):
+        if sign in ("&&", "||") and node.has_effect:
             return int(self.holds(node))
         start = self.passed(first) if sign == "+" and self.language == "c" else self.value(first)
         if sign == "+" and isinstance(start, Pointer):
@@ -356,7 +361,7 @@ class Evaluator:
                 if fact in facts:
                     return bool(facts[fact])
                 outcome = (all if node.operator == "&&" else any)(map(self.holds, node.parts))
-                if self.is_open and node.text and not (node.calls or node.targets):
+                if self.is_open and node.text and not node.has_effect:
                     self.memory.path.facts[fact] = outcome
                 return outcome
             case Operation(operator="==", parts=(a, b)) if {a.text, b.text} in self.frame.slice.caches:
@@ -377,14 +382,14 @@ class Evaluator:
         if (fact := self._fact(node)) not in facts:
             self.is_open = True
             holds = self.host.choose(lambda: (1, 0))
-            if node.calls or node.targets:
+            if node.has_effect:
                 return bool(holds)
             self.memory.path.facts |= {fact: holds} | ({subject: other} if holds and subject.text else {})
         return bool(self.memory.path.facts[fact])
 
     def _compared(self, node: Node) -> tuple[Fact, Value]:
         """Of `a == 2` or `A == a`, the fact that names a, and the constant."""
-        if isinstance(node, Operation) and node.operator == "==" and not (node.calls or node.targets):
+        if isinstance(node, Operation) and node.operator == "==" and not node.has_effect:
             for subject, other in (node.parts, node.parts[::-1]):
                 value = self.value(other)
                 is_constant = isinstance(value, int | float | str) or (

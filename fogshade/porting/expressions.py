@@ -29,9 +29,10 @@ from .syntax import (
     Node,
     Operation,
     Type,
+    lent,
 )
 from .text import Language
-from .values import Untyped, computed, number_literal, scalar, wrapped
+from .values import Untyped, Value, number_literal, operated, scalar, wrapped
 
 _SPELLINGS = {"and": "&&", "or": "||", "not": "!", "is": "==", "is not": "!="}
 _OWN_TYPES = {
@@ -109,15 +110,13 @@ def size_in(text: str) -> int:
     return int(found[1]) if found else 0
 
 
-def folded(condition: str) -> int | float | None:
+def folded(condition: str) -> "Value | None":
     """The value of an #if condition that holds only numbers."""
 
-    def value(node: Node) -> int | float | None:
+    def value(node: Node) -> "Value | None":
         if not isinstance(node, Operation):
             return number_literal(node.text)
-        operands = list(map(value, node.parts))
-        logic = {"!": not operands[0], "&&": all(operands), "||": any(operands)}
-        return None if None in operands else logic.get(node.operator, computed(node.operator, operands))
+        return operated(node.operator, list(map(value, node.parts)), python=False)
 
     text = f"int a = ({condition});"
     found = parse(text, "c").named_descendant_for_byte_range(8, len(text) - 1)
@@ -146,16 +145,14 @@ class Expressions:
     def type(self, text: str) -> Type:
         if inner := re.search(r"\b(?:array|vector|List|Span)\s*<([^,>]*)", text):
             return self.type(inner[1])._replace(rank=1)
-        name = re.split(r"\.|::", re.split(r"[*&\[<){]", _QUALIFIERS.sub("", text).lstrip("( "))[0])[
-            -1
-        ].strip()
+        qualified = re.split(r"[*&\[<){]", _QUALIFIERS.sub("", text).lstrip("( "))[0]
+        name = re.split(r"\.|::", qualified)[-1].strip()
         if re.fullmatch(r"L?P(DWORD|FLOAT|UINT|ULONG)", name):
             return Type(name.removeprefix("L")[1:], is_pointer=True)
         name = _OWN_TYPES.get((self.language, name), name)
         kind = self.scope[name].type if name in self.scope else Type(name)
-        kind = (
-            Type("float", rank=1, size=int(name[3])) if re.fullmatch(r"vec[34]_t", name) else kind
-        )  # Quake's arrays
+        if re.fullmatch(r"vec[34]_t", name):  # Quake's arrays
+            kind = Type("float", rank=1, size=int(name[3]))
         return kind._replace(
             is_pointer="*" in text,
             is_reference="&" in text or text.startswith("ref "),
@@ -181,7 +178,7 @@ class Expressions:
     def garbled(self, node: Parsed) -> Node:
         """Code that cannot be read is taken to change whatever it seems to."""
         names = [self.name(a or b) for a, b in WRITTEN.findall(self.code, node.start_byte, node.end_byte)]
-        steps = [(Operation(one.text, (one,), "&"), Assign("", (one, Node(one.text)))) for one in names]
+        steps = [(lent(one), Assign("", (one, Node(one.text)))) for one in names]
         return Node(self.text(node), tuple(part for step in steps for part in step))
 
     def all(self, node: Parsed | None) -> tuple[Node, ...]:

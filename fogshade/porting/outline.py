@@ -74,18 +74,12 @@ class Unit:
     @cached_property
     def result_type(self) -> Type:
         written = child(self.node, "type", "returns")
-        return Type(
-            self.outline.code[written.start_byte : written.end_byte]
-            if written and "*" not in self.head
-            else ""
-        )
+        return Type("" if "*" in self.head else self.outline.text(written))
 
     @cached_property
     def returns_reference(self) -> bool:
         """One through which its caller may write."""
-        signature = self.outline.code[
-            self.node.start_byte : (child(self.node, "body") or self.node).start_byte
-        ]
+        signature = self.outline.text(child(self.node, "declarator"))
         result = self.head + signature.partition("->")[2]
         return bool(re.search(r"&|\bref\b", result)) and not re.search(r"\b(?:const|readonly)\b", result)
 
@@ -93,12 +87,8 @@ class Unit:
     def is_decorated(self) -> bool:
         """By something that may change its result."""
         parent = self.node.parent
-        above = (
-            self.outline.code[parent.start_byte : self.node.start_byte]
-            if parent and parent.type == "decorated_definition"
-            else ""
-        )
-        return bool(re.search(r"@(?!staticmethod|classmethod)", above))
+        parts = parent.named_children if parent and parent.type == "decorated_definition" else []
+        return any(self.outline.text(one) not in ("@staticmethod", "@classmethod") for one in parts[:-1])
 
     def qualified(self, name: str) -> str:
         """With its class, if it has one."""
@@ -145,7 +135,7 @@ class Outline:
             found |= {one: None for one in near if one.node.start_byte <= match.start() < one.node.end_byte}
         return list(found)
 
-    def _text(self, node: Parsed | None) -> str:
+    def text(self, node: Parsed | None) -> str:
         return self.code[node.start_byte : node.end_byte] if node else ""
 
     def _within(self, parent: Parsed, around: Unit) -> Iterator[Unit]:
@@ -154,11 +144,11 @@ class Outline:
             kind = node.type
             if FUNCTION.fullmatch(kind) and (child(node, "body") or kind == "static_initializer"):
                 named = child(node, "name") or declarators(child(node, "declarator") or node.children[0])[-1]
-                *owners, name = re.sub(r"<.*>|\s", "", self._text(named)).split("::")
+                *owners, name = re.sub(r"<.*>|\s", "", self.text(named)).split("::")
                 name = scope[-1] if name == "__init__" and scope else name or "?"
                 yield Unit(self, node, (*scope, *owners), bases, name, is_member or bool(owners))
             elif _CONTAINER.fullmatch(kind) and not (node.is_error and not node.named_child_count):
-                names = re.findall(r"\w+", self._text(child(node, "name"))) if "namespace_def" in kind else []
+                names = re.findall(r"\w+", self.text(child(node, "name"))) if "namespace_def" in kind else []
                 yield from self._within(node, Unit(self, node, (*scope, *names), bases, "", is_member))
             else:
                 defined = node if CLASS.fullmatch(kind) else child(node, "type") or node
@@ -168,11 +158,8 @@ class Outline:
                 if accessors := child(node, "accessors"):
                     yield from self._within(accessors, around)
                 if body:
-                    name = self._text(child(defined, "name")) or "<unnamed>"
+                    name = self.text(child(defined, "name")) or "<unnamed>"
                     head = self.code[(child(defined, "name") or body).end_byte : body.start_byte]
                     inner = Unit(self, body, (*scope, name), frozenset(re.findall(r"\w+", head)), "", True)
-                    yield from (
-                        [inner]
-                        if body.type.startswith(("enumerator", "enum_m"))
-                        else self._within(body, inner)
-                    )
+                    is_enum = body.type.startswith(("enumerator", "enum_m"))
+                    yield from [inner] if is_enum else self._within(body, inner)

@@ -1,7 +1,5 @@
 """Calls that are not followed: what a library computes, and what an unknown function may change."""
 
-import re
-
 from . import library
 from .evaluator import Evaluator
 from .outline import Unit
@@ -38,15 +36,13 @@ def library_call(node: Call, evaluator: Evaluator) -> "Value | None":
 
 
 def _copied(given: tuple[Node, ...], evaluator: Evaluator) -> "Value | None":
-    """memcpy of one number's bits, or of a whole array."""
+    """memcpy of one number's bits."""
     target, source = map(evaluator.passed, given[:2])
     if not (isinstance(target, Pointer) and isinstance(source, Pointer)):
         return None
-    size = re.fullmatch(r"sizeof\W+(\w+)\)?", given[2].text)
-    if not (target.is_alias or source.is_alias or target.keys) and scalar(target.type.name):
-        source = source._replace(type=target.type, is_view=True)
-    elif not (target.is_alias and source.is_alias and size and size[1] in (given[0].text, given[1].text)):
+    if target.is_alias or source.is_alias or target.keys or not scalar(target.type.name):
         return None
+    source = source._replace(type=target.type, is_view=True)
     if (value := evaluator.memory.load(source)) is not None:
         evaluator.memory.change(target, value)
     return value
@@ -56,12 +52,12 @@ def unknown_call(node: Call, evaluator: Evaluator, meanings: list[Unit]) -> None
     """It may write through any pointer that it is handed, and in C++ or as a macro to any variable."""
     if library.is_harmless(node.name, node.parts[0].text):
         for one in node.arguments:
-            evaluator.passed(one if one.calls or one.targets else NOTHING)
+            evaluator.passed(one if one.has_effect else NOTHING)
         return
     may_refer = evaluator.has_references or (evaluator.language == "c" and node.name.isupper())
     may_refer &= not meanings or any(one.type.is_reference for unit in meanings for one in unit.parameters)
     for one in node.arguments:
-        if one.calls or one.targets or one.names & evaluator.frame.slice.deciding:
+        if one.has_effect or one.names & evaluator.frame.slice.deciding:
             evaluator.escape(one.parts[1] if isinstance(one, Keyed) else one, is_by_reference=may_refer)
     unsettle_receiver(node, evaluator)
 

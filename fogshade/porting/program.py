@@ -215,12 +215,8 @@ class Program:
     def resolved(self, kind: Type, user: Unit) -> Type:
         """Through typedefs, and with a struct's fields."""
         for _ in range(4):
-            if (
-                kind.fields
-                or not kind.name.isidentifier()
-                or user.source.language != "c"
-                or kind.name == "void"
-            ):
+            is_named = kind.name.isidentifier() and kind.name != "void"
+            if kind.fields or not is_named or user.source.language != "c":
                 break
             variable = None if scalar(kind.name) else self.variable(kind.name, user, "", not self.is_large)
             if not (variable and variable.declaration and "typedef" in variable.declaration.words):

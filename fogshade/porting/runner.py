@@ -73,11 +73,8 @@ class Runner:
             self.steps -= 1
             if self.steps < 0:
                 raise TooIntricate
-            self._choices, self._met, self.is_deciding = (
-                choices,
-                0,
-                node not in frame.slice.valued or self._purpose.is_brief(frame),
-            )
+            self._choices, self._met = choices, 0
+            self.is_deciding = node not in frame.slice.valued or self._purpose.is_brief(frame)
             evaluator = Evaluator(self, frame, path.copy())
             outcome = work(evaluator)
             results.append((evaluator.memory.path, outcome))

@@ -27,6 +27,7 @@ from .syntax import (
     Operation,
     Switch,
     Type,
+    lent,
 )
 from .text import Language
 
@@ -172,7 +173,7 @@ class Statements:
             )
         if kind == "delete_statement":  # the items after it move up
             names = (one for one in self._read(parts[0]).nodes if isinstance(one, Name | Member))
-            return Node("", tuple(Operation(one.text, (one,), "&") for one in names))
+            return Node("", tuple(map(lent, names)))
         if kind == "with_item" and " as " in self._text(node):
             name = self._expressions.name(self._text(node).rpartition(" as ")[2].strip())
             return Assign("", (name, self._read(node)))
@@ -357,8 +358,10 @@ class Statements:
             else:
                 value = self._read(given)
             if bindings := [one for one in declarators(part) if one.type == "structured_binding_declarator"]:
-                lent = Node(name, (Operation(value.text, (value,), "&"),))  # auto &[a, b] = pair
-                found += [self._declare(self._text(one), Type(), lent) for one in bindings[0].named_children]
+                part_of = Node(name, (lent(value),))  # auto &[a, b] = pair
+                found += [
+                    self._declare(self._text(one), Type(), part_of) for one in bindings[0].named_children
+                ]
             else:
                 found.append(self._declare(name, own, value, words))
         return found

@@ -198,11 +198,8 @@ class _States:
         note = self._findings.note
         for _, switch in self._switches:
             if switch.unresolved:
-                note(
-                    switch.place,
-                    "conditional",
-                    f"fog is enabled only if {switch.unresolved}; it is taken as on.",
-                )
+                advice = f"fog is enabled only if {switch.unresolved}; it is taken as on."
+                note(switch.place, "conditional", advice)
         ends = [one.get("enabled") for part, switch in self._switches if switch.value for one in part.left]
         if ends and all(end and not end.value for end in ends) and ends[0]:
             advice = "fog is disabled from here on; the states are those that it had while enabled."
@@ -210,17 +207,11 @@ class _States:
         if not any(switch.value for _, switch in self._switches):
             places = [one.place for settings in found for one in settings.values() if one.place.line]
             if places:
-                note(
-                    min(places),
-                    "never_enabled",
-                    f"fog is never enabled here; this is what {self._api.enabling} would give.",
-                )
+                advice = f"fog is never enabled here; this is what {self._api.enabling} would give."
+                note(min(places), "never_enabled", advice)
             elif self._switches:
-                note(
-                    self._switches[0][1].place,
-                    "never_enabled",
-                    "fog is only disabled here, and never enabled.",
-                )
+                advice = "fog is only disabled here, and never enabled."
+                note(self._switches[0][1].place, "never_enabled", advice)
 
     def _note_unused(self, found: list[Settings]) -> None:
         """Settings that no state reads."""
@@ -246,11 +237,8 @@ class _States:
         place = places.get("end") or max(places.values(), default=None) or self._switches[0][1].place
         for name, origin in state.initial.items():
             if "." in origin:  # a class's members are there to be set from other files
-                note(
-                    places[name],
-                    "initial_value",
-                    f"{name} has the initial value of {origin}, which code outside the input may change.",
-                )
+                advice = f"{name} has the initial value of {origin}, which code outside the input may change."
+                note(places[name], "initial_value", advice)
         if MANY in state.unresolved.values():
             note(place, "simplified", "there are too many branches to keep their settings apart.")
         is_range = fog.mode == "linear" and not {"start", "end", "mode"} & set(state.unresolved)
@@ -259,11 +247,8 @@ class _States:
             advice = "the factor comes from each vertex (specular alpha, or a shader's oFog)"
             note(place, "factor_supplied_by_vertex", f"no fog formula applies: {advice}.")
         elif is_range and fog.start > fog.end and fog.distance not in ("signed", "window_z"):
-            note(
-                place,
-                "reversed_range",
-                "start is beyond end: the range is reversed, so fog thins with distance.",
-            )
+            advice = "start is beyond end: the range is reversed, so fog thins with distance."
+            note(place, "reversed_range", advice)
         elif is_range and is_table and 1e-30 < fog.end <= 1:  # less is an integer read as bits
             advice = 'if the projection is affine this is Z fog, on device depth: use distance="window_z"'
             note(place, "maybe_z_fog", f"table fog within 0..1, and no projection is known; {advice}.")
@@ -291,11 +276,9 @@ def _varying(found: list[Settings]) -> list[Settings]:
 
     def varied(slot: str, one: Setting) -> Setting:
         key = slot, one.place, one.written
-        return (
-            Setting(first.get(key, one.value), texts[key], one.place)
-            if key in texts and not _is_vague(one)
-            else one
-        )
+        if key not in texts or _is_vague(one):
+            return one
+        return Setting(first.get(key, one.value), texts[key], one.place)
 
     return [{slot: varied(slot, one) for slot, one in settings.items()} for settings in found]
 

@@ -41,6 +41,10 @@ class Node:
         """What it assigns to."""
         return [node.parts[0] for node in self.nodes if isinstance(node, Assign | Declare)]
 
+    @property
+    def has_effect(self) -> bool:
+        return bool(self.calls or self.targets)
+
 
 @dataclass(eq=False)
 class Literal(Node):
@@ -146,6 +150,11 @@ NOTHING = Node("")
 TRUE = Literal("1", value=1)
 
 
+def lent(node: Node) -> Node:
+    """`&node`, which stands for handing it to code that may change it."""
+    return Operation(node.text, (node,), "&")
+
+
 def is_local(node: Node) -> bool:
     return isinstance(node, Name) and bool(node.local)
 
@@ -154,10 +163,7 @@ def path_to(node: Node) -> list[str]:
     """The variable and the members in `a.b[i]`, `&a`, `(T *)a` or `a + 1`, through which code may write."""
     if isinstance(node, Keyed):
         return path_to(node.parts[1])
-    is_pointing = isinstance(node, Operation) and (node.operator, len(node.parts)) in (
-        ("&", 1),
-        ("*", 1),
-        ("+", 2),
-    )
+    form = (node.operator, len(node.parts)) if isinstance(node, Operation) else None
+    is_pointing = form in (("&", 1), ("*", 1), ("+", 2))
     inner = path_to(node.parts[0]) if is_pointing or isinstance(node, Member | Index | Cast | Call) else []
     return [*inner, node.name] if isinstance(node, Name | Member) else inner

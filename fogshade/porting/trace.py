@@ -40,16 +40,13 @@ def replay_trace(source: Source, findings: Findings) -> list[Site]:
         line += text.count("\n", done, start)
         if _DRAW.search(text, done, start):
             entry.drawn.setdefault(device.key[0], device.slots)  # type: ignore[arg-type]
-        place, step = Place(source.filename, line), (*device.key, text[start:end])
+        written = text[start:end]
+        place, step, site = Place(source.filename, line), (*device.key, written), (source, written)
         if text.rfind("glBegin(", done, start) > text.rfind("glEnd(", done, start):
-            findings.apply(
-                _call(text[start:end], place), replace(device, is_drawing=True), entry, (source, step[-1])
-            )
+            findings.apply(_call(written, place), replace(device, is_drawing=True), entry, site)
         else:
             if step not in successors:
-                successors[step] = findings.apply(
-                    _call(text[start:end], place), device, entry, (source, step[-1])
-                )
+                successors[step] = findings.apply(_call(written, place), device, entry, site)
             device = successors[step]
         done = end
     entry.left.append(device.slots)

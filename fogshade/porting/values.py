@@ -223,11 +223,8 @@ def computed(sign: str, operands: list[Any], python: bool = False) -> int | floa
         return None
     if Untyped in kinds:
         return Untyped(result)
-    return (
-        int(result)
-        if python or str in kinds or not isinstance(sum(operands), int)
-        else _fitted(result, sign, operands)
-    )
+    is_exact = python or not all(isinstance(one, int) for one in operands)
+    return int(result) if is_exact else _fitted(result, sign, operands)
 
 
 def _fitted(result: int, sign: str, operands: list[int]) -> int | None:
