@@ -33,6 +33,7 @@ from .syntax import (
 from .values import Pointer, Record, Unknown, Value, blurred, converted, operated, scalar
 
 Option = TypeVar("Option")
+_FRACTION = re.compile(r"\b\d+\.|\.\d")
 _OPPOSITES = {"!=": "==", ">=": "<", "<=": ">"}
 
 
@@ -252,7 +253,10 @@ class Evaluator:
             return Record(kind="seen") if kind.rank else Unknown(name)
         if items and len(items) == 1 and scalar(kind.name):  # float a{2}
             value = next(iter(items.values()))
-        return value if kind.is_pointer else converted(value, scalar(kind.name))
+        number = None if kind.is_pointer else scalar(kind.name)
+        if number and not number.is_float and isinstance(value, Unknown) and _FRACTION.search(value.text):
+            value = replace(value, text=name)  # its expression would not show that it is truncated
+        return converted(value, number)
 
     def _assign(self, target: Node, given: Node) -> Value:
         if isinstance(target, Items):  # a, b = ...

@@ -236,7 +236,8 @@ class Expressions:
         if sign not in ("++", "--"):
             sign = "..." if node.type == "list_splat" else _SPELLINGS.get(sign, sign)
             return inner if first.is_named else Operation(text, (inner,), sign)
-        step = Assign(text, (inner, Operation(f"{inner.text} {sign[0]} 1", (inner, TRUE), sign[0])))
+        stepped = Operation(f"{inner.text} {sign[0]} 1", (inner, TRUE), sign[0])
+        step = Assign(text, (inner, Node(text) if inner.targets else stepped))  # a[i++]++ steps i only once
         return Operation(text, (step, TRUE), "-" if sign == "++" else "+") if first.is_named else step
 
     def _binary(self, node: Parsed, text: str) -> Node | None:

@@ -41,7 +41,8 @@ class Variable:
             return self == other
         if self.unit.source.language == "python":
             is_related = other.unit.bases - {"object"} or self.unit.bases & set(other.scope)
-            return self.scope == other.scope or bool(is_related and not other.declaration)
+            is_overriding = other.unit.bases & set(self.scope)
+            return self.scope == other.scope or bool(is_overriding or (is_related and not other.declaration))
         is_tentative = (
             other.declaration and other.declaration.parts[1] is NOTHING and self.scope == other.scope
         )
@@ -51,6 +52,7 @@ class Variable:
 class Program:
     def __init__(self, sources: list[Source]) -> None:
         self.sources = [source for source in sources if source.is_read]
+        self._objective_c = [one for one in sources if one.path.suffix.lower() in (".m", ".mm")]
         self.is_large = sum(len(one.text) for one in self.sources) > limits.SMALL_PROGRAM
         self._macros: dict[Source, dict[str, Macro]] = {}
         self._by_name: dict[str, list[Source]] = {}
@@ -100,6 +102,29 @@ class Program:
         if len(found) > limits.FILES and hint:
             found = [one for one in found if one.mentions(hint) or one.path.stem == hint]
         return found if len(found) <= limits.FILES else None
+
+    def files_writing(self, variable: Variable) -> list[Source] | None:
+        """The files that may write to it, by its name or a macro's. None if not every write can be found."""
+        name, home, owner = variable.name, variable.unit, "".join(variable.scope[-1:])
+        if variable.declaration and self.is_private(home, name):
+            return [home.source]
+        files = self.files_with(name, home.source, owner)
+        if files is None or home.source.language != "c":
+            return files
+        if any(one.mentions(name) for one in self._objective_c) or self._is_set_by_braces(variable):
+            return None
+        definition = re.compile(rf"#\s*define\s+(\w+)(?:\\\n|.)*?\b{re.escape(name)}\b")
+        macros = {macro for one in files if one.is_header for macro in definition.findall(one.code)}
+        users = [one for one in self.sources if one not in files and any(map(one.mentions, macros))]
+        return files + users if len(users) <= limits.FILES else None
+
+    def _is_set_by_braces(self, variable: Variable) -> bool:
+        """As `Sky sky{3}` sets a member without naming it."""
+        if not (variable.unit.is_member and variable.declaration) or "static" in variable.declaration.words:
+            return False
+        owner = variable.scope[-1]
+        braces = re.compile(rf"\b{re.escape(owner)}(?:\s+\w+(?:\[\w*\])?\s*=?)?\s*\{{[^;}}]+\}}")
+        return any(one.mentions(owner) and braces.search(one.code) for one in self.sources)
 
     def units_with(self, name: str, sources: Iterable[Source]) -> list[Unit]:
         return [unit for source in sources for unit in self.units_in(source, name)]

@@ -60,9 +60,7 @@ class Knowledge:
         if writes.written and isinstance(first := writes.written[0], Record):
             self._values[variable] = Record(kind=first.kind)
         if not (has_value and variable.is_constant):
-            is_private = declared and self.program.is_private(home, name)
-            owner = "".join(variable.scope[-1:])
-            files = [home.source] if is_private else self.program.files_with(name, home.source, owner)
+            files = self.program.files_writing(variable)
             units = self.program.units_with(name, files or [home.source])
             is_sure &= files is not None and len(units) <= 8 * limits.WRITERS
             units = [one for one in units if is_sure and self.slice(one, frozenset([name]), False).valued]

@@ -67,8 +67,13 @@ class Source:
         """Without comments."""
         if (mark := _UNREAD.get(self.path.suffix.lower())) is None:
             return without_comments(self.text, self.language)
-        blocks = r"|\(\*(?s:.*?)\*\)" * (self.path.suffix.lower() in (".pas", ".dpr", ".pp", ".lpr", ".ml"))
-        comments = rf"{re.escape(mark)}.*|/\*(?s:.*?)\*/{blocks}"
+        comments = rf"{re.escape(mark)}.*|/\*(?s:.*?)\*/"
+        if mark == "'":
+            comments += r"|(?i:\brem\b).*"
+        elif mark == "(*":
+            comments = rf"\(\*(?s:.*?)\*\)|{comments}"
+        elif self.path.suffix.lower() in (".pas", ".dpr", ".pp", ".lpr"):
+            comments += r"|\(\*(?s:.*?)\*\)|\{[^{}]*\}"
         return re.sub(comments, lambda found: "\n" * found[0].count("\n"), self.text)
 
     @cached_property

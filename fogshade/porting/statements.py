@@ -1,7 +1,7 @@
 """Reads the statements and declarations of four tree-sitter grammars into our own syntax."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from itertools import count, pairwise
 
 from tree_sitter import Node as Parsed
@@ -113,8 +113,9 @@ class Statements:
                 if isinstance(name, Name) and name.name not in (*outer, *self._expressions.scope.maps[0]):
                     self._declare(name.name, Type(), NOTHING)
 
-    def _declare(self, name: str, kind: Type, value: Node, words: Iterable[str] = ()) -> Declare:
-        target = Name(name, (), name, next(self._numbers) if self._is_local else 0, kind)
+    def _declare(self, name: str, kind: Type, value: Node, words: Sequence[str] = ()) -> Declare:
+        is_local = self._is_local and "extern" not in words
+        target = Name(name, (), name, next(self._numbers) if is_local else 0, kind)
         if "::" in name:  # a static member, declared in its class
             *_, owner, member = name.split("::")
             return Declare(name, (Member(name, (Name(owner, name=owner),), member), value), name, kind)

@@ -4,7 +4,7 @@
 
 import pytest
 
-from fogshade import port
+from fogshade import port, port_paths
 
 PROGRAMS = {
     "a.c": "{}\nint main() {{\n{}\n{}\n}}",
@@ -13,12 +13,13 @@ PROGRAMS = {
     "a.cs": "class A {{\n{}\nstatic void Main(String[] args) {{\n{}\n{}\n}} }}",
     "a.py": "{}\n{}\n{}\n",
 }
+LINEAR = "glEnable(GL_FOG); glFogi(GL_FOG_MODE, GL_LINEAR);"
 END = "float e = 1; float &end() { return e; }"
 
 
 def end(filename, outside, inside, expression):
     """None if both the site and the state leave it unresolved."""
-    calls = f"glEnable(GL_FOG); glFogi(GL_FOG_MODE, GL_LINEAR); glFogf(GL_FOG_END, {expression});"
+    calls = f"{LINEAR} glFogf(GL_FOG_END, {expression});"
     result = port(PROGRAMS[filename].format(outside, inside, calls), filename)
     value = result.sites[-1].value
     assert list(result.unresolved) == (["end"] if value is None else [])
@@ -57,6 +58,7 @@ def test_each_type_has_its_own_arithmetic(filename, outside, inside, expression,
         ("a.c", "", "unsigned a = 2; int b = -8;", "b / a", 2**31 - 4),
         ("a.c", "", "unsigned a = 65536;", "a * a + 5", 5),
         ("a.c", "", "", "~0u >> 24", 255),
+        ("a.c", "", "int t[2] = {1, 2}, i = 0; t[i++]++;", "t[0] + i * 10", 12),
         ("a.c", "", "", "-1u", 2**32 - 1),
         ("a.c", "", "", "0xFFFFFFFF + 2", 1),
         ("a.cpp", "", "std::vector<float> t = {1, 2};", "t.size() - 3", 2**64 - 1),
@@ -87,3 +89,46 @@ def test_each_type_has_its_own_arithmetic(filename, outside, inside, expression,
 )  # fmt: skip
 def test_a_value_is_right_or_unresolved(filename, outside, inside, expression, right):
     assert end(filename, outside, inside, expression) in (None, right)
+
+
+DRAW = f"void draw() {{ {LINEAR} glFogf(GL_FOG_END, reach); }}"
+GLOBAL = {"a.c": f"float reach = 9; {DRAW}"}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        GLOBAL | {"b.c": "void key() { extern float reach; reach = 3; }"},
+        GLOBAL | {"b.c": '#include "b.h"\nvoid key() { FAR = 3; }', "b.h": "extern float reach;\n#define FAR reach\n"},
+        GLOBAL | {"b.m": "extern float reach; void key() { reach = 3; }"},
+        {"a.cpp": f"struct Sky {{ float reach = 9; {DRAW} }};", "b.cpp": "Sky sky{3};"},
+        {
+            "a.py": f"class Sky:\n  reach = 9\n  def draw(self):\n    {LINEAR} glFogf(GL_FOG_END, self.reach)\n",
+            "b.py": "from a import Sky\nclass Night(Sky):\n  reach = 3\n",
+        },
+    ],
+)  # fmt: skip
+def test_another_file_changes_the_value(files, tmp_path):
+    for name, code in files.items():
+        (tmp_path / name).write_text(code)
+    assert port_paths(tmp_path / next(iter(files))).sites[-1].value == 9
+    assert list(port_paths(tmp_path).unresolved) == ["end"]
+
+
+@pytest.mark.parametrize(
+    ("inside", "expression"), [("int a = depth() / 3.0;", "a * 2"), ("", "(int)(depth() / 3.0) * 2")]
+)
+def test_an_unresolved_expression_keeps_its_truncation(inside, expression):
+    result = port(f"void draw() {{ {inside} {LINEAR} glFogf(GL_FOG_END, {expression}); }}", "a.c")
+    assert result.unresolved == {"end": expression}
+
+
+@pytest.mark.parametrize(
+    ("filename", "code"),
+    [
+        ("a.pas", "{ glFogf(GL_FOG_END, 5); }\nglEnable(GL_FOG);"),
+        ("a.bas", "Rem glFogf GL_FOG_END, 5\nglEnable GL_FOG"),
+    ],
+)
+def test_a_call_in_a_comment_is_no_site(filename, code):
+    assert [(site.line, site.field) for site in port(code, filename).sites] == [(2, "enabled")]
