@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 from ..legacy import gl
 from . import apis, limits
 from .apis.calls import operand
-from .memory import Fact, Local, Memory, Path
+from .memory import Fact, Local, Memory, Path, name_of
 from .outline import Unit
 from .program import SELF, Program
 from .slices import Slice
@@ -33,6 +33,7 @@ from .syntax import (
 from .values import Pointer, Record, Unknown, Value, blurred, converted, operated, scalar
 
 Option = TypeVar("Option")
+_FRACTION = re.compile(r"\b\d+\.|\.\d")
 _OPPOSITES = {"!=": "==", ">=": "<", "<=": ">"}
 
 
@@ -106,12 +107,15 @@ class Evaluator:
                 self.host.later(node, self)
             case _:
                 for part in node.parts:
-                    self.escape(
-                        part if part.calls or part.targets or isinstance(part, Operation) else NOTHING
-                    )
+                    if part.has_effect or isinstance(part, Operation):
+                        self.escape(part)
         return Unknown(node.text)
 
     def returned(self, node: Node) -> Value:
+        unit = self.frame.unit
+        if unit.returns_reference or unit.is_decorated:
+            self.escape(node, is_by_reference=unit.returns_reference)
+            return Unknown(node.text)
         value = self.passed(node)
         self.frame.initial["return"] = self.initial
         if isinstance(value, Pointer) and not self.frame.caller:  # to a caller that is not followed
@@ -143,7 +147,10 @@ class Evaluator:
     def escape(self, node: Node, is_by_reference: bool = False) -> Value:
         """Its value, as it is handed to something unknown that may write through it."""
         found = self.passed(node)
-        is_place = isinstance(node, Name | Member | Index) and apis.constant(node.text) is None
+        is_pointing = isinstance(node, Operation) and (node.operator, len(node.parts)) in (("*", 1), ("?", 3))
+        is_place = (is_pointing or isinstance(node, Name | Member | Index)) and apis.constant(
+            node.text
+        ) is None
         if isinstance(found, Pointer):
             self.memory.blur(found, node.text.lstrip("&"))
         elif is_place and is_by_reference and node.text not in SELF:
@@ -171,6 +178,8 @@ class Evaluator:
                 base = self.followed(pointer)
                 is_array = base.is_alias and not (isinstance(pointer, Name) and pointer.type.is_reference)
                 return self._element(base, 0) if is_array else base._replace(is_alias=False)
+            case Operation(operator="?", parts=(test, yes, no)) if self.has_references:
+                return self.place(yes if self.holds(test) else no)
         place = Pointer(Local(self.frame.depth, -id(node), ""))
         self.memory.path.values[place.variable] = self.passed(node)
         return place
@@ -194,7 +203,8 @@ class Evaluator:
     def _element(self, base: Pointer, at: Value) -> Pointer:
         kind = base.type._replace(rank=max(0, base.type.rank - 1), is_pointer=False)
         keys: tuple[Any, ...] = base.keys
-        key = at if isinstance(at, int | str) else "<unknown>"
+        is_overloaded = base.is_alias and base.type.fields and not (base.type.rank or base.type.is_pointer)
+        key = at if isinstance(at, int | str) and not is_overloaded else "<unknown>"
         if not base.is_alias and at != 0:
             is_counted = isinstance(at, int) and keys and isinstance(keys[-1], int)
             keys, key = keys[:-1], keys[-1] + at if is_counted else "<unknown>"
@@ -210,8 +220,8 @@ class Evaluator:
         if "typedef" in node.words or (given is NOTHING and not is_local(target)):
             return
         place = self.place(target)
-        if node.type.is_reference:
-            if is_local(target):
+        if place.type.is_reference:
+            if is_local(target) and node.type.is_reference:  # and not by a typedef
                 self.memory.change(place, self.place(given))
             else:
                 self.escape(given, is_by_reference=True)
@@ -233,7 +243,8 @@ class Evaluator:
             return Record({"<union>": self._shaped(items.get(0), kind.fields[0].type, name)}, "struct")
         is_struct = kind.fields and not (kind.rank or kind.is_pointer or kind.is_union)
         if is_struct and (value is None or items is not None):
-            given, struct = items or {}, Record(kind="struct")
+            given = items if items and not kind.is_constructed else {}
+            struct = Record(kind="struct")
             for at, one in enumerate(kind.fields):
                 item = given.get(one.name, given.get(at))
                 struct = struct.put(one.name, self._shaped(item, one.type, f"{name}.{one.name}"))
@@ -242,7 +253,10 @@ class Evaluator:
             return Record(kind="seen") if kind.rank else Unknown(name)
         if items and len(items) == 1 and scalar(kind.name):  # float a{2}
             value = next(iter(items.values()))
-        return value if kind.is_pointer else converted(value, scalar(kind.name))
+        number = None if kind.is_pointer else scalar(kind.name)
+        if number and not number.is_float and isinstance(value, Unknown) and _FRACTION.search(value.text):
+            value = replace(value, text=name)  # its expression would not show that it is truncated
+        return converted(value, number)
 
     def _assign(self, target: Node, given: Node) -> Value:
         if isinstance(target, Items):  # a, b = ...
@@ -256,41 +270,48 @@ class Evaluator:
         return value if isinstance(value, Pointer) else converted(value, scalar(place.type.name))
 
     def store(self, place: Pointer, value: Value) -> None:
-        name = getattr(place.variable, "name", "")
-        if isinstance(value, Pointer) and (place.keys or not isinstance(place.variable, Local)):
-            target, value = value, self._kept(value, name)
-            self.memory.blur(target, name)
+        name = name_of(place.variable)
+        if place.keys or not isinstance(place.variable, Local):
+            value = self._kept(value, name)
         if "<unknown>" in place.keys:
             self.memory.blur(Pointer(place.variable, (*place.keys[: place.keys.index("<unknown>")], 0)), name)
             return
-        if name in self.frame.slice.volatile:
+        is_imported = name in self.frame.unit.outline.imported and not isinstance(place.variable, Local)
+        if is_imported or name in self.frame.slice.volatile:
             value = blurred(value, name)
         if self.initial:
             self.frame.initial[place.variable] = self.initial
         self.memory.store(place, value, self.language == "c")
 
-    def _kept(self, pointer: Pointer, text: str) -> Value:
-        """What is left of a pointer that is stored where it cannot be followed."""
-        return blurred(self.memory.load(pointer), text) if pointer.is_alias else Unknown(text)
+    def _kept(self, value: Value, text: str) -> Value:
+        """What is left of a value that is stored where a pointer cannot be followed."""
+        if not isinstance(value, Pointer):
+            return value
+        left = blurred(self.memory.load(value), text) if value.is_alias else Unknown(text)
+        self.memory.blur(value, text)
+        return left
 
     def _items(self, node: Items) -> Value:
         items: dict[Hashable, Value] = {}
         at = 0
         for part in node.parts:
             key, given = (self.value(part.parts[0]), part.parts[1]) if isinstance(part, Keyed) else (at, part)
-            is_spread = isinstance(part, Operation) and part.operator == "..."
-            value = self.value(part.parts[0] if is_spread else given)
-            if isinstance(value, Record) and _depth(value) > 2:
-                value = Unknown(given.text)
-            if isinstance(value, Pointer):
-                self.memory.blur(value, given.text.lstrip("&"))
-                value = Unknown(given.text)
-            is_whole = isinstance(value, Record) and value.kind in ("array", "tuple", "vector")
-            if not isinstance(key, int | str) or (is_spread and not is_whole):
+            if not isinstance(key, int | str):
                 return Unknown(node.text)
-            items |= dict(enumerate(value.items.values(), at)) if is_spread else {key: value}
-            at = key + (len(value.items) if is_spread else 1) if isinstance(key, int) else at
+            if isinstance(part, Operation) and part.operator == "...":
+                spread = self.value(part.parts[0])
+                if not (isinstance(spread, Record) and spread.kind in ("array", "tuple", "vector")):
+                    return Unknown(node.text)
+                items |= dict(enumerate(spread.items.values(), at))
+                at += len(spread.items)
+            else:
+                items[key] = self._item(given)
+                at = key + 1 if isinstance(key, int) else at
         return Record(items, node.kind or "array")
+
+    def _item(self, node: Node) -> Value:
+        value = self._kept(self.passed(node), node.text.lstrip("&"))
+        return Unknown(node.text) if _depth(value) > 2 else value
 
     def _cast(self, node: Cast) -> Value:
         kind = self.host.program.resolved(node.type, self.frame.unit)
@@ -309,7 +330,7 @@ class Evaluator:
             return self._choice(node, *node.parts)
         if sign in ("&&", "||") and self.language == "python":  # which gives one of its operands
             return self._choice(node, first, *((first, last) if sign == "||" else (last, first)))
-        if sign in ("&&", "||") and (node.calls or node.targets):
+        if sign in ("&&", "||") and node.has_effect:
             return int(self.holds(node))
         start = self.passed(first) if sign == "+" and self.language == "c" else self.value(first)
         if sign == "+" and isinstance(start, Pointer):
@@ -344,7 +365,7 @@ class Evaluator:
                 if fact in facts:
                     return bool(facts[fact])
                 outcome = (all if node.operator == "&&" else any)(map(self.holds, node.parts))
-                if self.is_open and node.text and not (node.calls or node.targets):
+                if self.is_open and node.text and not node.has_effect:
                     self.memory.path.facts[fact] = outcome
                 return outcome
             case Operation(operator="==", parts=(a, b)) if {a.text, b.text} in self.frame.slice.caches:
@@ -365,14 +386,14 @@ class Evaluator:
         if (fact := self._fact(node)) not in facts:
             self.is_open = True
             holds = self.host.choose(lambda: (1, 0))
-            if node.calls or node.targets:
+            if node.has_effect:
                 return bool(holds)
             self.memory.path.facts |= {fact: holds} | ({subject: other} if holds and subject.text else {})
         return bool(self.memory.path.facts[fact])
 
     def _compared(self, node: Node) -> tuple[Fact, Value]:
         """Of `a == 2` or `A == a`, the fact that names a, and the constant."""
-        if isinstance(node, Operation) and node.operator == "==" and not (node.calls or node.targets):
+        if isinstance(node, Operation) and node.operator == "==" and not node.has_effect:
             for subject, other in (node.parts, node.parts[::-1]):
                 value = self.value(other)
                 is_constant = isinstance(value, int | float | str) or (

@@ -29,12 +29,19 @@ from .syntax import (
     Node,
     Operation,
     Type,
+    lent,
 )
 from .text import Language
-from .values import Untyped, computed, number_literal, scalar
+from .values import Untyped, Value, number_literal, operated, scalar, wrapped
 
 _SPELLINGS = {"and": "&&", "or": "||", "not": "!", "is": "==", "is not": "!="}
-_QUALIFIERS = re.compile(r"\b(?:const|static|final|readonly|volatile|struct|union|enum|class|register)\b")
+_OWN_TYPES = {
+    ("java", "byte"): "sbyte",
+    ("java", "char"): "ushort",
+    ("csharp", "char"): "ushort",
+    ("csharp", "ulong"): "uint64",
+}
+_QUALIFIERS = re.compile(r"\b(?:const|static|final|readonly|volatile|struct|union|enum|class|register|ref)\b")
 WRITTEN = re.compile(
     r"(?:&|\+\+|--)\s*(\w+)|\b(\w++)(?:\[[^\]]*+\]|(?:\.|->)\w++){0,4}\s*(?:[-+*/|&^]?=(?!=)|\+\+|--)"
 )
@@ -44,8 +51,9 @@ _KINDS = {
     "character": "char(?:acter)?_literal",
     "name": r"(?:type_|namespace_|field_)?identifier|this\w*|true|false|(?:boolean|null)_literal|null\w*|none"
     "|pr(?:imitive|edefined)_type",
-    "inner": "(?:parenthesized|checked|declaration)_expression|(?:condition|arrow_expression)_clause|argument"
-    "|(?:collection|expression)_element|(?:constant|case)_pattern|type_descriptor|parameter_declaration",
+    "inner": "(?:parenthesized|checked|declaration|ref)_expression|(?:condition|arrow_expression)_clause"
+    "|(?:collection|expression)_element|(?:constant|case)_pattern|type_descriptor|parameter_declaration"
+    "|argument",
     "member": "field_expression|field_access|member_access_expression|attribute|qualified_identifier",
     "index": "subscript(?:_expression)?|array_access|element_access_expression",
     "unary": r"(?:\w*unary|pointer|update)_expression|(?:unary|not)_operator|list_splat",
@@ -102,15 +110,13 @@ def size_in(text: str) -> int:
     return int(found[1]) if found else 0
 
 
-def folded(condition: str) -> int | float | None:
+def folded(condition: str) -> "Value | None":
     """The value of an #if condition that holds only numbers."""
 
-    def value(node: Node) -> int | float | None:
+    def value(node: Node) -> "Value | None":
         if not isinstance(node, Operation):
             return number_literal(node.text)
-        operands = list(map(value, node.parts))
-        logic = {"!": not operands[0], "&&": all(operands), "||": any(operands)}
-        return None if None in operands else logic.get(node.operator, computed(node.operator, operands))
+        return operated(node.operator, list(map(value, node.parts)), python=False)
 
     text = f"int a = ({condition});"
     found = parse(text, "c").named_descendant_for_byte_range(8, len(text) - 1)
@@ -139,18 +145,18 @@ class Expressions:
     def type(self, text: str) -> Type:
         if inner := re.search(r"\b(?:array|vector|List|Span)\s*<([^,>]*)", text):
             return self.type(inner[1])._replace(rank=1)
-        name = re.split(r"\.|::", re.split(r"[*&\[<){]", _QUALIFIERS.sub("", text).lstrip("( "))[0])[
-            -1
-        ].strip()
+        qualified = re.split(r"[*&\[<){]", _QUALIFIERS.sub("", text).lstrip("( "))[0]
+        name = re.split(r"\.|::", qualified)[-1].strip()
         if re.fullmatch(r"L?P(DWORD|FLOAT|UINT|ULONG)", name):
             return Type(name.removeprefix("L")[1:], is_pointer=True)
-        name = "sbyte" if (name, self.language) == ("byte", "java") else name
+        name = _OWN_TYPES.get((self.language, name), name)
         kind = self.scope[name].type if name in self.scope else Type(name)
-        kind = (
-            Type("float", rank=1, size=int(name[3])) if re.fullmatch(r"vec[34]_t", name) else kind
-        )  # Quake's arrays
+        if re.fullmatch(r"vec[34]_t", name):  # Quake's arrays
+            kind = Type("float", rank=1, size=int(name[3]))
         return kind._replace(
-            is_pointer="*" in text, is_reference="&" in text, rank=kind.rank + text.count("[")
+            is_pointer="*" in text,
+            is_reference="&" in text or text.startswith("ref "),
+            rank=kind.rank + text.count("["),
         )
 
     def read(self, node: Parsed | None) -> Node:
@@ -172,7 +178,7 @@ class Expressions:
     def garbled(self, node: Parsed) -> Node:
         """Code that cannot be read is taken to change whatever it seems to."""
         names = [self.name(a or b) for a, b in WRITTEN.findall(self.code, node.start_byte, node.end_byte)]
-        steps = [(Operation(one.text, (one,), "&"), Assign("", (one, Node(one.text)))) for one in names]
+        steps = [(lent(one), Assign("", (one, Node(one.text)))) for one in names]
         return Node(self.text(node), tuple(part for step in steps for part in step))
 
     def all(self, node: Parsed | None) -> tuple[Node, ...]:
@@ -189,6 +195,8 @@ class Expressions:
         value = number_literal(text, self.language == "python")
         if isinstance(value, int) and self.language == "python" and _is_python_2(self.code):
             value = Untyped(value)
+        if type(value) is int and self.language == "java" and text.startswith("0"):  # 0xFFFFFFFF is -1
+            value = wrapped(value, 32)
         return None if value is None else Literal(text, value=value)
 
     def _string(self, node: Parsed, text: str) -> Node:
@@ -202,7 +210,7 @@ class Expressions:
 
     def _inner(self, node: Parsed, text: str) -> Node | None:
         value = self.read(node.named_children[-1]) if node.named_children else None
-        if value and node.children[0].type in ("ref", "out"):
+        if value and node.children[0].type in ("ref", "out") and node.type == "argument":
             return Operation(text, (value,), "&")
         name = child(node, "name") if node.type == "argument" else None
         return Keyed(text, (Literal("", value=self.text(name)), value)) if name and value else value
@@ -228,7 +236,8 @@ class Expressions:
         if sign not in ("++", "--"):
             sign = "..." if node.type == "list_splat" else _SPELLINGS.get(sign, sign)
             return inner if first.is_named else Operation(text, (inner,), sign)
-        step = Assign(text, (inner, Operation(f"{inner.text} {sign[0]} 1", (inner, TRUE), sign[0])))
+        stepped = Operation(f"{inner.text} {sign[0]} 1", (inner, TRUE), sign[0])
+        step = Assign(text, (inner, Node(text) if inner.targets else stepped))  # a[i++]++ steps i only once
         return Operation(text, (step, TRUE), "-" if sign == "++" else "+") if first.is_named else step
 
     def _binary(self, node: Parsed, text: str) -> Node | None:

@@ -1,7 +1,7 @@
 """Reads the statements and declarations of four tree-sitter grammars into our own syntax."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from itertools import count, pairwise
 
 from tree_sitter import Node as Parsed
@@ -27,6 +27,7 @@ from .syntax import (
     Operation,
     Switch,
     Type,
+    lent,
 )
 from .text import Language
 
@@ -112,8 +113,9 @@ class Statements:
                 if isinstance(name, Name) and name.name not in (*outer, *self._expressions.scope.maps[0]):
                     self._declare(name.name, Type(), NOTHING)
 
-    def _declare(self, name: str, kind: Type, value: Node, words: Iterable[str] = ()) -> Declare:
-        target = Name(name, (), name, next(self._numbers) if self._is_local else 0, kind)
+    def _declare(self, name: str, kind: Type, value: Node, words: Sequence[str] = ()) -> Declare:
+        is_local = self._is_local and "extern" not in words
+        target = Name(name, (), name, next(self._numbers) if is_local else 0, kind)
         if "::" in name:  # a static member, declared in its class
             *_, owner, member = name.split("::")
             return Declare(name, (Member(name, (Name(owner, name=owner),), member), value), name, kind)
@@ -170,6 +172,9 @@ class Statements:
             return If(
                 "", (Node(f"an exception at {node.start_byte}"), Block("", (tried, self._block(parts))))
             )
+        if kind == "delete_statement":  # the items after it move up
+            names = (one for one in self._read(parts[0]).nodes if isinstance(one, Name | Member))
+            return Node("", tuple(map(lent, names)))
         if kind == "with_item" and " as " in self._text(node):
             name = self._expressions.name(self._text(node).rpartition(" as ")[2].strip())
             return Assign("", (name, self._read(node)))
@@ -282,18 +287,32 @@ class Statements:
         if "enum" in node.type:
             return Type("int")
         apart = Statements(self._expressions.code, self._language, lambda _: 0)
+        has_base = any(part.type == "base_class_clause" for part in node.children)
+        is_constructed = has_base or any(map(self._is_constructor, body.named_children))
         parts = (part for part in body.named_children if part.type == "field_declaration")
         fields = tuple(
             one for part in parts for one in apart._declarations(part) if "static" not in one.words
         )
-        return Type(self._text(child(node, "name")), fields=fields, is_union="union" in node.type)
+        return Type(
+            self._text(child(node, "name")),
+            fields=fields,
+            is_union="union" in node.type,
+            is_constructed=is_constructed,
+        )
+
+    def _is_constructor(self, member: Parsed) -> bool:
+        is_function = member.type in ("function_definition", "declaration")
+        return (
+            is_function and not child(member, "type") and "~" not in self._text(child(member, "declarator"))
+        )
 
     def _declared(self, declarator: Parsed, kind: Type) -> tuple[str, Type]:
         layers = declarators(declarator)
         kinds = [layer.type.partition("_")[0] for layer in layers]
         rank = kind.rank + kinds.count("array") + self._text(child(declarator, "dimensions")).count("[")
         kind = kind._replace(size=size_in(self._text(declarator).partition("=")[0]) or kind.size)
-        is_pointer, is_reference = kind.is_pointer or "pointer" in kinds, "reference" in kinds
+        is_pointer = kind.is_pointer or "pointer" in kinds
+        is_reference = kind.is_reference or "reference" in kinds
         return self._text(layers[-1]), kind._replace(
             is_pointer=is_pointer, is_reference=is_reference, rank=rank
         )
@@ -339,5 +358,11 @@ class Statements:
                 )
             else:
                 value = self._read(given)
-            found.append(self._declare(name, own, value, words))
+            if bindings := [one for one in declarators(part) if one.type == "structured_binding_declarator"]:
+                part_of = Node(name, (lent(value),))  # auto &[a, b] = pair
+                found += [
+                    self._declare(self._text(one), Type(), part_of) for one in bindings[0].named_children
+                ]
+            else:
+                found.append(self._declare(name, own, value, words))
         return found
