@@ -5,8 +5,7 @@ BIN := $(VENV)/bin
 DRAWING := libegl1 libgl1-mesa-dri
 WINDOW := libgl1 libglx-mesa0
 PROVING := glslang-tools mesa-vulkan-drivers libvulkan1 g++ chromium xvfb xdotool xclip libosmesa6
-PROVING += libegl-dev libgl-dev libgles-dev libglew-dev
-PROVING += godot3
+PROVING += xauth libegl-dev libgl-dev libgles-dev libglew-dev godot3
 ENGINES := build/engines/ready
 
 BUILDING := g++ python3-dev libx11-dev libegl-dev libgl-dev
