@@ -1,13 +1,15 @@
 """A sequence of pictures as numbered files, a GIF or an MP4. One frame at a time is in memory."""
 
+import errno
 import logging
 import re
 import subprocess
 import tempfile
 from collections.abc import Iterable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
@@ -109,9 +111,7 @@ class Animation:
             ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log)
             assert ffmpeg.stdin
             try:
-                with suppress(BrokenPipeError), ffmpeg.stdin as pipe:  # its log then says why it left
-                    for frame in frames:
-                        pipe.write(frame[..., :3].tobytes())
+                _pour(frames, ffmpeg.stdin)
                 ffmpeg.wait()
             finally:
                 ffmpeg.kill()
@@ -120,6 +120,17 @@ class Animation:
                 log.seek(0)
                 reason = log.readline().decode(errors="replace").strip() or f"status {ffmpeg.returncode}"
                 raise FogError(f"cannot write {self.path}: ffmpeg stopped with {reason.rstrip('.')}.")
+
+
+def _pour(frames: Iterable[np.ndarray], pipe: IO[bytes]) -> None:
+    """It ends quietly if the reader has left, whose log then says why."""
+    try:
+        with pipe:
+            for frame in frames:
+                pipe.write(frame[..., :3].tobytes())
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows gives the second
+            raise
 
 
 def _ffmpeg() -> str:

@@ -18,6 +18,7 @@ def stored(values):
 @pytest.mark.parametrize(
     "fog", [Fog.linear(8, 45), Fog.exp(0.04), Fog.exp2(0.03), Fog.exp(0.04, hint="fastest")], ids=str
 )
+@pytest.mark.linux
 def test_the_drivers_own_fog_is_planar_and_blends_stored_values(view, renderer, mesa, fog):
     """Mesa ignores the hint, so even its fastest fog is found at each pixel."""
     camera, fog = view().camera, replace(fog, color=HAZE)

@@ -24,6 +24,7 @@ def run(folder, *arguments):
     return done.stdout
 
 
+@pytest.mark.linux  # one of them asks for EGL
 @pytest.mark.parametrize("program", sorted(HERE.glob("manual/*.py.txt")), ids=lambda path: path.name)
 def test_the_manuals_programs_run(program, tmp_path):
     run(tmp_path, program)
@@ -43,7 +44,7 @@ def test_the_manuals_modules_import(name):
 
 
 def test_a_users_goldens_still_match(tmp_path):
-    project = shutil.copytree(HERE / "project", tmp_path / "project")
+    project = shutil.copytree(HERE / "project", tmp_path / "project", copy_function=shutil.copyfile)
     assert "4 passed" in run(project, "-m", "pytest", "check_road.py")
 
 
