@@ -13,9 +13,10 @@ from ..errors import ContextError, FogError
 from ..exporting.commands import flag, flag_value
 from ..files.images import SUFFIXES
 from ..fog import Fog
+from ..photographs.draws import HAZE
 from ..scenes import NAMES, Scene, Viewpoint
 from ..signals import deferred
-from .apply import HAZE, checked_paths, suitable_reach
+from .apply import checked_paths, suitable_reach
 from .depth_flags import add_depth_flags, chosen_reader, holes_note
 from .fog_flags import add_fog_flags, chosen_fog
 from .scene_flags import add_scene_flags, chosen_scene

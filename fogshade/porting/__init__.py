@@ -21,7 +21,7 @@ from .sources import Source, files_in, read
 from .states import states
 from .trace import replay_trace
 
-__all__ = ["Note", "Ported", "Site", "State", "port", "port_file", "port_paths", "port_stream"]
+__all__ = ["Note", "Ported", "Site", "State", "port", "port_paths", "port_stream"]
 
 
 def port(text: str, filename: str = "<text>") -> Ported:
@@ -47,9 +47,6 @@ def port_paths(*paths: str | os.PathLike[str]) -> Ported:
     except OSError as error:
         raise FogError(f"cannot read {inert(str(error.filename or path))}: {error.strerror}.") from None
     return _ported(list(sources.values()), ", ".join(os.fspath(path) for path in paths))
-
-
-port_file = port_paths
 
 
 def _ported(sources: list[Source], name: str) -> Ported:

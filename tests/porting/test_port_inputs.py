@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fogshade import Fog, FogError, port
-from fogshade.porting import limits, port_file
+from fogshade.porting import limits, port_paths
 
 SNIPPETS = Path(__file__).parent / "cases/snippets"
 EXPECTED = json.loads((SNIPPETS / "expected.json").read_text())
@@ -21,7 +21,7 @@ CALLS = "glEnable(GL_FOG);\nglFogf(GL_FOG_DENSITY, 0.5f);\n"
 @pytest.mark.parametrize("has_suffix", [True, False])
 def test_snippets_give_their_labelled_states_and_notes(name, has_suffix):
     expected = EXPECTED[name]
-    result = port_file(SNIPPETS / name) if has_suffix else port((SNIPPETS / name).read_text())
+    result = port_paths(SNIPPETS / name) if has_suffix else port((SNIPPETS / name).read_text())
     assert len(result.states) == len(expected["states"])
     for fog, fields in zip(result.states, expected["states"], strict=True):
         for field, value in fields.items():
@@ -49,7 +49,7 @@ def test_the_encoding_of_comments_and_strings_does_not_matter(tmp_path, comment,
     text = f'/* {comment} */ // {comment}\nputs("{comment}"); {CALLS}glFogf(GL_FOG_END, 2);'
     path = tmp_path / "Névoa.C"
     path.write_bytes(text.replace("\n", newline).encode(encoding))
-    result = port_file(path)
+    result = port_paths(path)
     assert (result.states, [note.line for note in result.notes]) == ([Fog.exp(0.5, end=2)], [4])
 
 
