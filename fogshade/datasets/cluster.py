@@ -11,7 +11,7 @@ from typing import Any
 
 from ..errors import ContextError, FogError
 from .recipe import Outcome, Recipe
-from .workers import Workers, first_done
+from .workers import Workers
 
 CLUSTER_WAIT = 10  # seconds: for the scheduler, for its first worker, and for a dead one to be started again
 _LOOK_EVERY = 1  # second
@@ -60,6 +60,8 @@ class _Cluster:
     def __init__(self, client: Any, address: str, recipe: Recipe, device: int | None) -> None:
         self._client, self._address, self._job = client, address, (recipe, device)
         self._names: list[str] = []  # of the workers last seen
+        self._tasks: dict[Future, Any] = {}  # Dask's own future for each of ours
+        self._news = threading.Event()  # a task has ended
         try:
             client.wait_for_workers(1, timeout=CLUSTER_WAIT)
         except TimeoutError:
@@ -69,26 +71,39 @@ class _Cluster:
     def submit(self, *job: Any) -> Future:
         outcome: Future = Future()
         with self._watching():
-            task = self._client.submit(_run_on_worker, *self._job, *job, pure=False)
-            task.add_done_callback(lambda task: self._settle(task, outcome))
+            self._tasks[outcome] = self._client.submit(_run_on_worker, *self._job, *job, pure=False)
+            self._tasks[outcome].add_done_callback(lambda _: self._news.set())
         return outcome
-
-    def _settle(self, task: Any, outcome: Future) -> None:
-        try:
-            with self._watching():
-                outcome.set_result(task.result(CLUSTER_WAIT))
-        except BaseException as error:
-            outcome.set_exception(error)
 
     def first_done(self, running: Collection[Future]) -> Collection[Future]:
         """Dask hands a dead worker's pairs to the others, and with none left would wait for ever."""
         last_alive = time.monotonic()
-        while not (done := first_done(running, _LOOK_EVERY)):
+        while True:
+            self._news.clear()
+            if done := next(filter(self._settled, running), None):
+                return [done]
+            if self._news.wait(_LOOK_EVERY):
+                continue
             if self._threads():
                 last_alive = time.monotonic()
             elif time.monotonic() - last_alive > CLUSTER_WAIT:
                 raise ClusterLost(f"the last Dask worker has gone: {', '.join(self._names)}. {_RESUME}")
-        return done
+
+    def _settled(self, outcome: Future) -> bool:
+        """Fetches its result, if there is one."""
+        task = self._tasks[outcome]
+        if task.status in ("pending", "lost"):
+            return False
+        try:
+            with self._watching():
+                try:
+                    outcome.set_result(task.result(CLUSTER_WAIT))
+                except TimeoutError:  # its worker may have died with it, and then Dask runs it again
+                    return False
+        except (FogError, ContextError, MemoryError) as error:
+            outcome.set_exception(error)
+        del self._tasks[outcome]
+        return True
 
     def _threads(self) -> int:
         with self._watching():

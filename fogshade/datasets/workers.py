@@ -11,8 +11,8 @@ from .recipe import Recipe
 MAX_THREADS = 16  # each holds one pair in memory
 
 
-def first_done(running: Collection[Future], seconds: float | None = None) -> Collection[Future]:
-    return wait(running, seconds, FIRST_COMPLETED).done
+def first_done(running: Collection[Future]) -> Collection[Future]:
+    return wait(running, return_when=FIRST_COMPLETED).done
 
 
 class Workers(NamedTuple):

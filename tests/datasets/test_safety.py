@@ -127,6 +127,32 @@ def test_a_dead_cluster_ends_in_one_message_and_the_run_resumes(dask, victim, ca
     assert summary.skipped >= 3 and summary.skipped + summary.fogged == len(outputs()) == 12
 
 
+@pytest.mark.parametrize("replaced", [False, True])
+@pytest.mark.linux
+def test_a_worker_that_dies_holding_a_result_is_not_taken_for_the_scheduler(dask, monkeypatch, replaced):
+    from distributed import Future
+
+    worker, address = dask[1]()
+    fetch = Future.result
+
+    def die_first(task, timeout):
+        if worker.poll() is None:
+            worker.kill()
+            worker.wait()
+            if replaced:
+                monkeypatch.setattr(cluster, "CLUSTER_WAIT", 60)
+                dask[1]()
+            return fetch(task, 0.01)  # too soon for any worker to have made it again
+        return fetch(task, timeout)
+
+    monkeypatch.setattr(Future, "result", die_first)
+    if replaced:
+        assert fog_folders("rgb", "depth", "out", FOG, scheduler=address).fogged == 12
+    else:
+        with pytest.raises(FogError, match="the last Dask worker has gone"):
+            fog_folders("rgb", "depth", "out", FOG, scheduler=address)
+
+
 @pytest.mark.linux
 def test_a_worker_without_opengl_is_named(dask, cli):
     _, address = dask[1](__EGL_VENDOR_LIBRARY_FILENAMES="")
