@@ -45,3 +45,13 @@ def shader_comment(text: str) -> str:
     text = re.sub(r"#[#\s]*(?=include)", "", text)  # moderngl expands #include inside comments
     text = re.sub(r"(?<=\?)(?=\?)|(?<=\$)(?=\{)", " ", text)  # trigraphs, and template substitutions
     return inert(text, len(text))
+
+
+def operand(text: str) -> str:
+    """An expression in brackets, unless it is a single term."""
+    depth = 0
+    for char in text.replace("->", ".").lstrip("-*&"):
+        depth += (char in "([") - (char in ")]")
+        if not depth and char in " +-*/%<>&|^?=":
+            return f"({text})"
+    return text

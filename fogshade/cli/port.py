@@ -10,7 +10,7 @@ from .. import checks
 from ..errors import FogError
 from ..files.disk import check_not_input, write_bytes
 from ..porting import Ported, port_paths, port_stream
-from ..porting.sources import files_in
+from ..porting.syntax.sources import files_in
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

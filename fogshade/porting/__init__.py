@@ -1,11 +1,7 @@
 """Reads old code, and gives its fog calls and the states that they set. The input is never executed.
 
-| Part | Modules |
-|---|---|
-| syntax | sources, text, macros, outline, statements, expressions, syntax |
-| values | program, slices, runner, evaluator, memory, values, library, replay |
-| sites | sites, entries, trace, apis, findings |
-| states | devices, states, report |
+`syntax` reads the files, `values` replays them, and `apis` knows the calls. `entries` and `sites` find
+those calls, and `states` puts their settings together.
 """
 
 import os
@@ -17,8 +13,8 @@ from ..spelling import inert
 from .entries import survey
 from .findings import Findings
 from .report import Note, Ported, Site, State
-from .sources import Source, files_in, read
 from .states import states
+from .syntax.sources import Source, files_in, read
 from .trace import replay_trace
 
 __all__ = ["Note", "Ported", "Site", "State", "port", "port_paths", "port_stream"]
@@ -52,11 +48,11 @@ def port_paths(*paths: str | os.PathLike[str]) -> Ported:
 def _ported(sources: list[Source], name: str) -> Ported:
     findings = Findings()
     try:
-        sites = survey(sources, findings)
+        sites = survey([source for source in sources if not source.is_trace], findings)
     except RecursionError:
         raise FogError(f"{inert(name)}: the code nests too deeply. Port a smaller part.") from None
     sites += [site for source in sources if source.is_trace for site in replay_trace(source, findings)]
     if not sites:
         sought = "glFog, Direct3D's fog states, fogvertex and depthcue"
         raise FogError(f"{inert(name)}: no fog call found: looked for {sought}.")
-    return Ported(states(findings), findings.notes, sites)
+    return Ported(states(findings), [findings.notes[key] for key in sorted(findings.notes)], sites)

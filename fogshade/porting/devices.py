@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from ..legacy import gl
-from .apis.calls import Setting
-from .sources import Source
+from .apis.calls import NUMBERS, Setting
+from .syntax.sources import Source
 
 MANY = "one of many values"  # stands for the settings of more branches than can be kept apart
 Slots = dict[tuple[str, str], Setting]  # by the API's name and the slot; never changed in place
@@ -17,19 +16,19 @@ class Entry:
 
     source: Source
     is_start: bool = False  # the program begins here
-    drawn: dict[frozenset[object], Slots] = field(default_factory=dict)
+    drawn: dict[object, Slots] = field(default_factory=dict)
     left: list[Slots] = field(default_factory=list)  # at each of its ends
 
     def draw(self, slots: Slots) -> None:
-        self.drawn.setdefault(frozenset(slots.items()), slots)
+        key = frozenset(slots.items())
+        self.drawn[key] = self.drawn.get(key) or slots
 
 
 @dataclass(frozen=True)
 class Device:
     slots: Slots = field(default_factory=dict)
     pushed: tuple[tuple[frozenset[str], Slots], ...] = ()  # by glPushAttrib
-    # The slots at the last call that may have drawn. They count if one of them is then replaced.
-    pending: Slots = field(default_factory=dict)
+    pending: Slots = field(default_factory=dict)  # at a call that may draw. They count if one is replaced
     is_drawing: bool = False  # between glBegin and glEnd
 
     @cached_property
@@ -37,32 +36,38 @@ class Device:
         """Equal for devices that will behave alike."""
         return frozenset(self.slots.items()), *(frozenset(slots.items()) for _, slots in self.pushed)
 
+    def merged(self, other: "Device") -> "Device":
+        """The settings in which they differ are unresolved, and fog is on if it is on in either."""
+        both = other.slots | self.slots | {key: one for key, one in other.slots.items() if one.value is True}
+        lost = (key for key in both if self.slots.get(key) != other.slots.get(key) and key[1] != "enabled")
+        return replace(self, slots=both | {key: replace(both[key], unresolved=MANY) for key in lost})
+
+    def after_unknown_call(self, entry: Entry) -> "Device":
+        entry.drawn.setdefault(self.key[0], {})  # which keeps its place in the order, should it count
+        is_same = self.pending is self.slots and not self.is_drawing
+        return self if is_same else Device(self.slots, self.pushed, pending=self.slots)
+
     def set(self, changes: Slots, entry: Entry) -> "Device":
         pending = self.pending
-        for (api, slot), setting in changes.items():
-            if slot == "enabled" and not setting.value:
-                if any(key == (api, slot) and old.value for key, old in self.slots.items()):
+        for key, setting in changes.items():
+            is_switch = key[1] == "enabled"
+            if is_switch and not setting.value:
+                if self.slots.get(key, setting).value:
                     entry.draw(self.slots)
                 pending = {}
-            numbers = {name for _, name in pending} & {"density", "start", "end"}
-            is_replaced = slot != "enabled" and pending.get((api, slot), setting) != setting
-            if is_replaced or (setting.value == "linear" and numbers == {"density"}):
+            is_replaced = not is_switch and pending.get(key, setting) != setting
+            had_density_alone = {slot for _, slot in pending} & {*NUMBERS} == {"density"}
+            if is_replaced or (had_density_alone and setting.value == "linear"):
                 entry.draw(pending)
                 pending = {}
         return replace(self, slots=self.slots | changes, pending=pending)
-
-    def push(self, saved: frozenset[str]) -> "Device":
-        if len(self.pushed) == gl.STACK_SIZE:
-            message = f"glPushAttrib: GL_STACK_OVERFLOW, the attribute stack holds {gl.STACK_SIZE} entries."
-            raise gl.GLError(message, gl.GL_STACK_OVERFLOW)
-        return replace(self, pushed=(*self.pushed, (saved, self.slots)))
 
     def pop(self, entry: Entry) -> "Device":
         if not self.pushed:  # the push may be in code that ran before
             return self
         saved, then = self.pushed[-1]
-        kept = {key: setting for key, setting in self.slots.items() if key[1] not in saved}
-        restored = kept | {key: setting for key, setting in then.items() if key[1] in saved}
+        restored = {key: setting for key, setting in self.slots.items() if key[1] not in saved}
+        restored |= {key: setting for key, setting in then.items() if key[1] in saved}
         if restored != self.slots:
             entry.draw(self.slots)
         return Device(restored, self.pushed[:-1])

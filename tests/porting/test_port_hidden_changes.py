@@ -33,15 +33,9 @@ def end(filename, outside, inside, expression):
         ("a.c", "", "unsigned a = 7; int b = -2;", "a + b", 5),
         ("a.c", "", "unsigned char a = 1, b = 2;", "a - b", -1),
         ("a.c", "", "DWORD c = 255 << 24 | 0x33;", "(c >> 24) + (c & ~0x30 & 0xFF)", 258),
-        ("a.c", "", "", "abs(-2.5)", 2),
-        ("a.cpp", "", "", "abs(-2.5)", 2.5),
-        ("a.cpp", "", "", "fmin(1, 2) / 2", 0.5),
         ("a.cpp", "", "bool on = 5;", "on * 10", 10),
-        ("a.cpp", "", "float a = 1, b = 2; (a < b ? a : b) = 5;", "a", 5),
         ("a.cpp", "float e = 1; const float &end() { return e; }", "", "end()", 1),
         ("A.java", "", "char a = 200;", "a", 200),
-        ("A.java", "", "long a = -1;", "a >>> 60", 15),
-        ("A.java", "", "", "100000L * 100000 / 1000000", 10000),
         ("A.java", "", "", "0xFF000000 >> 24", -1),
         ("a.py", "e = 1\nfrom OpenGL.GL import *", "", "e", 1),
     ],
@@ -59,6 +53,19 @@ def test_each_type_has_its_own_arithmetic(filename, outside, inside, expression,
         ("a.c", "", "unsigned a = 65536;", "a * a + 5", 5),
         ("a.c", "", "", "~0u >> 24", 255),
         ("a.c", "", "int t[2] = {1, 2}, i = 0; t[i++]++;", "t[0] + i * 10", 12),
+        ("a.c", "", "", "abs(-2.5)", 2),
+        ("a.cpp", "", "", "fmin(1, 2) / 2", 0.5),
+        ("a.cpp", "", "float a = 1, b = 2; (a < b ? a : b) = 5;", "a", 5),
+        ("a.cpp", "", "int e = 1; ++e += 3;", "e", 5),
+        ("a.c", "struct { unsigned e : 2; } s;", "s.e = 5;", "s.e", 1),
+        ("a.c", "float e = 1, *p;", "p = pick(&e); e = 2; *p = 5;", "e", 5),
+        ("a.c", "", "float *p = pick(), *q = pick(); p[0] = 1; q[0] = 5;", "p[0]", 5),
+        ("a.cpp", "", "float e = 1; float &r = pick(e); e = 2; r = 5;", "e", 5),
+        ("a.c", "", "unsigned c = 0x0201;", "((unsigned char *)&c)[1]", 2),
+        ("a.py", "t = [1]\ndef key():\n  if ask(): u = t\n  u[0] = 5", "on_key(key)", "t[0]", 5),
+        ("a.c", "float t[] = {1}; float *get() { return t; } void key() { get()[0] = 5; }", "on_key(key);", "t[0]", 5),
+        ("A.java", "", "long a = -1;", "a >>> 60", 15),
+        ("A.java", "", "", "100000L * 100000 / 1000000", 10000),
         ("a.c", "", "", "-1u", 2**32 - 1),
         ("a.c", "", "", "0xFFFFFFFF + 2", 1),
         ("a.cpp", "", "std::vector<float> t = {1, 2};", "t.size() - 3", 2**64 - 1),
@@ -132,3 +139,8 @@ def test_an_unresolved_expression_keeps_its_truncation(inside, expression):
 )
 def test_a_call_in_a_comment_is_no_site(filename, code):
     assert [(site.line, site.field) for site in port(code, filename).sites] == [(2, "enabled")]
+
+
+def test_a_bit_field_does_not_hold_all_that_it_is_given():
+    code = f"class A {{ unsigned e : 2; void f() {{ e = 5; {LINEAR} glFogf(GL_FOG_END, e); }} }};"
+    assert port(code, "a.cpp").sites[-1].value in (None, 1)

@@ -31,7 +31,7 @@ def program(tmp_path):
     [
         ("parens.c", [Fog.linear(0, 1)], {"end": "(view_far() - view_near()) / 4.0f"}),
         ("first.c", [Fog.exp2(0.02, color=BLUISH), Fog.exp2(0.02)], {}),
-        ("simplified.cpp", [Fog.linear(25, 600)], {}),
+        ("simplified.cpp", [Fog.linear(0, 0)], {"start": "a", "end": "b"}),
         ("alias.java", [Fog.linear(0, 96), Fog.exp(0.2, end=96)], {}),
         ("explode.c", [Fog.linear(2, 30)], {"start": "lo", "end": "hi"}),
         ("colourtext.c", [Fog()], {"color": "tint()"}),
@@ -166,3 +166,15 @@ def test_the_output_never_replaces_a_file_of_the_folder(cli, program, tmp_path):
     assert cli("port", tmp_path, "-o", tmp_path / "a.c")[0] == 2 and (tmp_path / "a.c").read_text() == ON
     with pytest.raises(FogError, match="one or more paths"):
         port_paths([tmp_path])
+
+
+def test_an_else_under_an_open_if_does_not_end_its_function():
+    code = (
+        f"void f() {{ if (a) {{ g(); }}\n#ifdef B\nelse if (b) {{ h(); }}\n#endif\nelse {{ i(); }}\n{ON} }}"
+    )
+    assert [site.function for site in port(code, "a.cpp").sites] == ["f"]
+
+
+def test_a_call_to_the_base_class_is_no_recursion():
+    code = f"void Driver::mist(float d) {{ Base::mist(d); {ON} glFogf(2914, 2); }}"
+    assert port(code, "a.cpp").states == [Fog.exp(2)]

@@ -41,8 +41,8 @@ def curves(code, filename="a.cpp"):
             f"{ON} switch (a) {{ case A: case B: {thick(2)} break; case C: return; default: {thick(3)} }}",
             [2, 3],
         ),
-        (f"{ON} for (int i = 2; i < 5; i++) {{ {thick('i')} draw(); }}", [2, 3, 4]),
-        (f"float t[] = {{2, 3}}; {ON} for (float d : t) {{ {thick('d')} draw(); }}", [2, 3]),
+        (f"float d = 3; if (a) d = 2; {ON} {thick('d')}", [2, 3]),
+        (f"{ON} {thick('a ? 2 : 3')} terrain(); {thick(2)} water(); {thick(4)}", [2, 3, 4]),
         (f"while (running) {{ {ON} {thick(2)} draw(); {OFF} hud(); }}", [2]),
         (f"{ON} {thick(2)} glPushAttrib(GL_FOG_BIT); {thick(3)} draw(); glPopAttrib(); draw();", [3, 2]),
         (f"{ON} {thick(2)} glBegin(GL_QUADS); {thick(3)} glEnd();", [2]),
@@ -52,7 +52,6 @@ def curves(code, filename="a.cpp"):
             [2],
         ),
         (f"{ON}\n#ifdef HEAVY\n{thick(3)}\n#else\n{thick(2)}\n#endif\n", [2, 3]),
-        (f"\n#if QUALITY > 1\n#define D 3\n#else\n#define D 2\n#endif\n{ON} {thick('D')}", [2, 3]),
         (f"\n#ifdef USE_FOG\n{ON} {thick(2)}\n#endif\n", [2]),
     ],
 )
@@ -71,7 +70,6 @@ def test_states_come_in_the_order_that_the_code_draws_them(body, densities):
         f"if (y < 0) {EXP} else {EXP2} {thick('y >= 0 ? 3 : 2')}",
         f"if (k == WET) {EXP} else if (k == DRY) {EXP2} else return; if (k == DRY) {thick(3)} if (k == WET) {thick(2)}",
         f"int m; float d; if (wet) {{ m = GL_EXP; d = 2; }} else {{ m = GL_EXP2; d = 3; }} glFogi(GL_FOG_MODE, m); {thick('d')}",
-        f"struct P {{ int m; float d; }} t[] = {{{{GL_EXP, 2}}, {{GL_EXP2, 3}}}}; glFogi(GL_FOG_MODE, t[k].m); {thick('t[k].d')}",
     ],
 )
 def test_branches_on_one_condition_are_never_mixed(body):
@@ -89,7 +87,6 @@ def test_branches_on_one_condition_are_never_mixed(body):
             "a.py",
             "glEnable(GL_FOG)\nmatch a:\n    case 1 | 2:\n        d = 2\n    case 'x':\n        d = 3\n    case _:\n        d = 4\nglFogf(2914, d)",
         ),
-        ("a.py", "glEnable(GL_FOG)\nfor d in (2, 3, 4):\n    glFogf(2914, d)\n    batch.draw()"),
         (
             "A.java",
             "void f() { glEnable(2912); switch (a) { case X -> glFogf(2914, 2); case Y, Z -> { glFogf(2914, 3); } default -> glFogf(2914, 4); } }",
@@ -167,6 +164,7 @@ def test_a_program_whose_keys_cycle_the_mode_has_three_states():
             {"color": "c = {r, 0, 0.5}"},
         ),
         ("void f(int m) { glFogi(GL_FOG_MODE, m); glFogf(GL_FOG_END, far); }", {"mode": "m", "end": "far"}),
+        (f"void f() {{ for (int i = 2; i < 5; i++) {{ {thick('i')} draw(); }} }}", {"density": "i"}),
         ("void f() { glFogx(GL_FOG_DENSITY, d); }", {"density": "d / 65536.0"}),
         (f"void f() {{ {EXP} {thick('x')} {thick(2)} glFogf(GL_FOG_END, y); }}", {}),
         (

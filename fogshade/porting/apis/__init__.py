@@ -4,63 +4,71 @@ import math
 import re
 from functools import lru_cache
 
+from ..syntax.nodes import Call
+from ..values.kinds import Unknown, Value
+from ..values.numbers import number_literal
 from . import direct3d, irisgl, opengl
-from .calls import Api
+from .calls import Api, FogCall
 
 APIS = opengl.API, direct3d.API, irisgl.API
-_CONSTANTS: dict[str, int | float] = opengl.CONSTANTS | direct3d.CONSTANTS | irisgl.CONSTANTS
-_CONSTANTS |= dict.fromkeys(("TRUE", "True", "true"), 1)
-_CONSTANTS |= dict.fromkeys(("FALSE", "False", "false", "NULL", "nullptr", "null", "None"), 0)
-_CONSTANTS |= dict.fromkeys(("M_PI", "D3DX_PI", "Math.PI", "math.pi", "MathF.PI"), math.pi)
-_CONSTANTS |= dict.fromkeys(("INT_MAX", "Integer.MAX_VALUE", "int.MaxValue"), 2**31 - 1)
+SIGN = re.compile("|".join((opengl.SIGN, direct3d.SIGN, irisgl.SIGN)))  # every fog call has one in it
+DRAWS = re.compile("|".join((opengl.DRAWS, direct3d.DRAWS, irisgl.DRAWS)))
+FOG_STATE = re.compile(rf"(?:\w+\.)*(?:{opengl.STATE}|{direct3d.STATE})")
+_CONSTANTS: dict[str, float] = opengl.CONSTANTS | direct3d.CONSTANTS | irisgl.CONSTANTS
+_CONSTANTS |= {"TRUE": 1, "True": 1, "true": 1, "FALSE": 0, "False": 0, "false": 0, "NULL": 0}
+_CONSTANTS |= dict.fromkeys(("M_PI", "D3DX_PI", "Math.PI", "math.pi"), math.pi)
 _SQUASHED = {name.replace("_", "").removeprefix("GL"): value for name, value in _CONSTANTS.items()}
-# The enumerations of OpenTK and its relatives, and the prefix that the C name has after GL_.
-_ENUMERATIONS = dict.fromkeys(
-    ("All", "GLEnum", "EnableCap", "AttribMask", "HintTarget", "HintMode", "FogParameter", "FogPName"), ""
-) | {"FogMode": "", "FogCoordSrc": "", "NvFogDistance": "", "RenderState": "D3DRS", "RenderStates": "D3DRS"}
-
-# A constant that names a piece of fog state.
-FOG_STATE = re.compile(r"(?:\w+\.)*(GL_FOG(?:_(?:MODE|DENSITY|START|END|COLOR))?|D3DR\w+_(?:RANGE)?FOG\w+)")
-_SETTER = re.compile(
-    r"(?i)(?!.*(?:get|^is|check|assert|expect|test|name|print)).*(?:set|save|state|fog|rs$|able)"
-)
-DRAWS = re.compile(
-    r"q?gl(?:Multi)?(?:Draw(?!Buffer)\w+|Begin|CallLists?|Rect\w+|Bitmap)|(?:glut|aux)(?:Solid|Wire)\w+"
-    r"|glu(?:Sphere|Cylinder|Disk)|\w*Draw(?:Indexed)?Primitive\w*|Draw(?:Arrays|Elements)|bgn[a-z]+|callobj"
-)
+_SETTER = r"(?i)(?!.*(?:get|^is|check|assert|expect|test|name|print)).*(?:set|save|state|fog|rs$|able)"
 
 
 @lru_cache(maxsize=4096)
-def constant(text: str) -> int | float | None:
+def constant(text: str) -> float | None:
     """The value of GL_FOG, GL11.GL_FOG or EnableCap.Fog."""
     *_, scope, name = "", *text.split(".")
-    if re.match(r"GL_|D3D|FG_", name):
+    if re.match("GL_|D3D|FG_", name):
         return _CONSTANTS.get(name)
-    if scope in _ENUMERATIONS:
-        return _SQUASHED.get(_ENUMERATIONS[scope] + name.upper().replace("_", ""))
+    if re.fullmatch(f"{opengl.ENUMERATIONS}|RenderStates?", scope):
+        return _SQUASHED.get("D3DRS" * scope.startswith("Render") + name.upper().replace("_", ""))
     return _CONSTANTS.get(text)
 
 
-@lru_cache(maxsize=4096)
-def entry_point(name: str, receiver: str = "") -> tuple[Api, str] | None:
-    """The API call behind a name such as qglFogf, GL.Fog or IDirect3DDevice8_SetRenderState."""
-    for module in (opengl, direct3d, irisgl) if len(name) < 80 else ():
-        if call := module.entry_point(name, receiver):
-            return module.API, call
-    return None
+def literal(text: str) -> Value:
+    """A number or a constant, after any cast. Basic marks a float with # or !."""
+    plain = re.sub(r"^\(\w+\)\s*", "", text)
+    value = number_literal(text.rstrip("#!")) if re.match(r"[-+.\d]", text) else constant(plain)
+    return Unknown(text) if value is None else value
 
 
 def is_known(name: str) -> bool:
     return name in _CONSTANTS or bool(opengl.entry_point(name, ""))
 
 
-def wrapped_call(name: str, state: str, count: int) -> tuple[Api, str] | None:
-    """The call that a function outside the input stands for, if it is handed fog state and `count` more."""
-    found = FOG_STATE.fullmatch(state)
-    if not found or not _SETTER.match(name):
+@lru_cache(maxsize=4096)
+def _entry_point(name: str, receiver: str) -> tuple[Api, tuple[str, *tuple[int, ...]]] | None:
+    found = ((api, api.entry_point(name, receiver)) for api in APIS if len(name) < 80)
+    return next(((api, call) for api, call in found if call), None)
+
+
+def recognised(name: str, receiver: str, texts: list[str], may_wrap: bool = False) -> FogCall | None:
+    """The API call behind a name such as qglFogf or GL.Fog, with any arguments that come before its own.
+
+    With `may_wrap`, a function that is handed fog state, as in SaveState(D3DRS_FOGEND, end), is one too.
+    """
+    if found := _entry_point(name, receiver):
+        api, (call, *added) = found
+        return FogCall(api, call, list(map(str, added)), added)
+    if not (may_wrap and texts and FOG_STATE.fullmatch(texts[0]) and re.match(_SETTER, name)):
         return None
-    if found[1] == "GL_FOG":
-        return opengl.API, "glDisable" if "disable" in name.lower() else "glEnable"
-    return (
-        ((opengl.API, "glFog") if found[1][0] == "G" else (direct3d.API, "SetRenderState")) if count else None
-    )
+    if texts[0].endswith("GL_FOG"):
+        return recognised("glDisable" if "disable" in name.lower() else "glEnable", "", [])
+    return recognised("glFog" if "GL_" in texts[0] else "SetRenderState", "", []) if texts[1:] else None
+
+
+def is_fog_call(call: Call) -> bool:
+    """Whether it is one, or may be once its arguments are known."""
+    receiver, *texts = (one.text for one in call.parts)
+    if not (found := recognised(call.name, receiver, texts)):
+        return any(map(FOG_STATE.fullmatch, texts)) and not re.search("Get|^q?gl[A-Z]", call.name)
+    state = "".join(found.texts + texts[-2:][:1])
+    is_named = re.fullmatch(r"(?:\w+\.)*(?:GL_|D3D)\w+|(?:EnableCap|RenderState)\.\w+", state)
+    return not (is_named and constant(state) is None and re.search("able|Hint|State|Transform", found.name))

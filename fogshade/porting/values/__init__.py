@@ -1,0 +1,1 @@
+"""Replays the statements that the fog depends on. A value is known for certain, or it is Unknown."""
