@@ -43,6 +43,7 @@ def curves(code, filename="a.cpp"):
         ),
         (f"float d = 3; if (a) d = 2; {ON} {thick('d')}", [2, 3]),
         (f"{ON} {thick('a ? 2 : 3')} terrain(); {thick(2)} water(); {thick(4)}", [2, 3, 4]),
+        (f"{ON} {thick(2)} while (a) {{ glCallList(1); {thick(3)} }} {thick(4)}", [2, 3, 4]),
         (f"while (running) {{ {ON} {thick(2)} draw(); {OFF} hud(); }}", [2]),
         (f"{ON} {thick(2)} glPushAttrib(GL_FOG_BIT); {thick(3)} draw(); glPopAttrib(); draw();", [3, 2]),
         (f"{ON} {thick(2)} glBegin(GL_QUADS); {thick(3)} glEnd();", [2]),

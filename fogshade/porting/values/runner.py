@@ -31,6 +31,7 @@ class Runner:
     def __init__(self, host: Host, unit: Unit, sliced: Slice, depth: int) -> None:
         self._host, self._memory, self.unit, self.slice, self.depth = host, host.memory, unit, sliced, depth
         self._jumped: dict[str, Flow] = {}  # on their way to the end of a block
+        self._is_looping = False
         self.evaluator = Evaluator(host.memory, unit.source, sliced, self._variable, self._effect)
 
     def statement(self, node: Node) -> None:
@@ -47,6 +48,8 @@ class Runner:
                 self._jumped[node.text], memory.flow = met(self._jumped.get(node.text, Flow()), flow), Flow()
             case If():
                 self._if(node)
+            case Block(text="repeated"):
+                self._loop(node)
             case Block():
                 self._block(node)
             case _:
@@ -108,16 +111,23 @@ class Runner:
 
     def _block(self, node: Block) -> None:
         memory, outer = self._memory, self._jumped.pop(node.text, Flow())
-        if node.text == "repeated":  # earlier passes may have changed whatever it touches
-            memory.flow.forget()
-            names = touched(node)
-            for variable, value in list(memory.flow.values.items()):
-                if variable.name in names and variable.depth == self.depth:
-                    memory.store(variable, blurred(memory.released(value), variable.name))
         for part in node.parts:
             self.statement(part)
         memory.flow = met(self._jumped.get(node.text, Flow()), memory.flow)
         self._jumped[node.text] = outer
+
+    def _loop(self, node: Block) -> None:
+        """Earlier passes may have changed whatever it touches. A second draws with what the first leaves."""
+        memory, names, is_outermost = self._memory, touched(node), not self._is_looping
+        memory.flow.forget()
+        for variable, value in list(memory.flow.values.items()):
+            if variable.name in names and variable.depth == self.depth:
+                memory.store(variable, blurred(memory.released(value), variable.name))
+        before, self._is_looping = {way.device.key for way in memory.flow.ways}, True
+        self._block(node)
+        if is_outermost and any(way.device.key not in before for way in memory.flow.ways):
+            self._block(node)
+        self._is_looping = not is_outermost
 
     def choose(self, test: Node, arms: list[Any], work: Callable[[Any], Any], text: str) -> Value:
         """What is sure of the work's result, when it is done on the arm that the test picks."""
