@@ -45,7 +45,8 @@ def on_switches(api: Api, parts: list[tuple[list[Settings], list[Settings]]], fi
         findings.note(ends[0].place, "disabled_at_end", message)
     made = [one for every, _ in parts for settings in every for one in settings.values()]
     if not ends and any(one.call and one.call.field for one in made):
-        message = f"fog is never enabled here; this is what {api.enabling} would give."
+        is_set = any(one.call and one.call.field not in (None, "enabled") for one in made)
+        message = f"fog is never enabled here{f'; this is what {api.enabling} would give' * is_set}."
         findings.note(min(one.place for one in made), "never_enabled", message)
 
 

@@ -19,6 +19,6 @@ WRITERS = 12  # functions that may set one global
 CALLING_WAYS = 4  # of the fog, past which a function that sets it is replayed by itself
 VALUE_WAYS = 12  # through a function, whose variables are kept apart
 WAYS = 48  # and whose fog settings are
-CHOICES = 8  # numbers that a run-time value is known to take
+CHOICES = 32  # numbers that a run-time value is known to take
 FACTS = 32  # conditions whose outcome each remembers
 LIST_SIZE = 2048  # items and commas

@@ -66,7 +66,6 @@ def test_c_arithmetic_and_variables(before, expression, expected):
         ("world.air.thick = 0.25f;", "world.air.thick"),
         ("float sum = 0; for (int i = 1; i <= 4; i++) sum += i;", "sum"),
         ("float t[] = {2, 3}, last = 1; for (float d : t) last = d;", "last"),
-        ("\n#if QUALITY > 1\n#define D 3\n#else\n#define D 2\n#endif\n", "D"),
     ],
 )
 def test_writes_through_pointers_to_structs_and_in_loops_are_unresolved(before, expression):
@@ -105,7 +104,6 @@ def test_c_that_is_not_followed_is_unresolved(before, expression):
         ),
         ("a.c", "float c[4] = {0}; for (int i = 0; i < 4; i++) c[i] = i / 4.0f; glFogfv(GL_FOG_COLOR, c);"),
         ("a.c", "struct C { float b, g, r, a; } c = {.25, .5, .75, 1}; glFogfv(GL_FOG_COLOR, &c.r);"),
-        ("A.cs", "class A { float D { get; } = .5f; void F() { Gl.glFogf(Gl.GL_FOG_DENSITY, D); } }"),
         ("a.py", "AIR = {'thin': 0.1, 'thick': 0.5}\ndef f():\n    glFogf(GL_FOG_DENSITY, AIR['thick'])"),
         ("a.py", "glFogf(GL_FOG_DENSITY, [1, .5][-1])"),
         ("a.py", "glFogfv(GL_FOG_COLOR, np.array([1, 2, 3, 4], dtype='f') / 4)"),

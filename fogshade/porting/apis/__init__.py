@@ -18,7 +18,9 @@ _CONSTANTS: dict[str, float] = opengl.CONSTANTS | direct3d.CONSTANTS | irisgl.CO
 _CONSTANTS |= {"TRUE": 1, "True": 1, "true": 1, "FALSE": 0, "False": 0, "false": 0, "NULL": 0}
 _CONSTANTS |= dict.fromkeys(("M_PI", "D3DX_PI", "Math.PI", "math.pi"), math.pi)
 _SQUASHED = {name.replace("_", "").removeprefix("GL"): value for name, value in _CONSTANTS.items()}
-_SETTER = r"(?i)(?!.*(?:get|^is|check|assert|expect|test|name|print)).*(?:set|save|state|fog|rs$|able)"
+_SETTER = (
+    r"(?i)(?!.*(?:get|^is|isenabled|check|assert|expect|test|name|print)).*(?:set|save|state|fog|rs$|able)"
+)
 
 
 @lru_cache(maxsize=4096)

@@ -15,7 +15,7 @@ STATE = r"D3DR\w+_(?:RANGE)?FOG\w+"
 SIGN = rf"{STATE}|RenderStates?\.\w*Fog|SetRenderState\s*\((?:\w+,\s*)?(?:\([\w ]+\))?\s*\d\w*\s*,"
 DRAWS = r"\w*Draw(?:Indexed)?Primitive\w*"
 CONSTANTS = {name: value for name, value in vars(d3d9).items() if re.match("D3D(RS|FOG|TS|FVF)_", name)}
-CONSTANTS |= {f"D3DFVF_TEX{count}": count << 8 for count in range(9)}
+CONSTANTS |= {f"D3DFVF_TEX{count}": count << 8 for count in range(9)} | {"D3D_OK": 0, "S_OK": 0}
 # Direct3D 7 and earlier.
 CONSTANTS |= {name.replace("D3DRS", "D3DRENDERSTATE"): state for state, name in d3d9.NAMES.items()}
 for _name in ("START", "END", "DENSITY"):
@@ -24,6 +24,7 @@ CONSTANTS |= {"D3DTRANSFORMSTATE_PROJECTION": d3d9.D3DTS_PROJECTION, "D3DFVF_TLV
 MACROS = {name: value for name, value in vars(d3d9).items() if name.startswith("D3DCOLOR_")}
 MACROS |= {"RGBA_MAKE": d3d9.D3DCOLOR_RGBA, "RGB_MAKE": d3d9.D3DCOLOR_XRGB}
 MACROS |= {"D3DRGBA": d3d9.D3DCOLOR_COLORVALUE, "D3DRGB": lambda *rgb: MACROS["D3DRGBA"](*rgb, 1)}
+MACROS |= {"FAILED": lambda result: result < 0, "SUCCEEDED": lambda result: result >= 0}
 MACROS["RGB"] = lambda r, g, b: d3d9.D3DCOLOR_ARGB(0, b, g, r)  # Windows' COLORREF is blue first
 _NAMES = "table mode", "vertex mode", "color", *NUMBERS
 SLOTS = {CONSTANTS["D3DRS_FOG" + name.replace(" ", "").upper()]: name for name in _NAMES}

@@ -9,7 +9,7 @@ from ...fog import Fog
 from ...legacy import gl
 from ...legacy.floats import bits_float
 from ...spelling import inert
-from ..values.kinds import Array, Unknown
+from ..values.kinds import Array, Unknown, choices_of
 from ..values.numbers import Single
 from .calls import NUMBERS, Api, FogCall, Noter, Setting, Settings, check_color, color, known, run_time_text
 
@@ -68,8 +68,10 @@ def saved(call: FogCall, depth: int) -> frozenset[str]:
 
 def _slot(call: FogCall) -> str | None:
     match call.name, call.values:
-        case ("glEnable" | "glDisable", [gl.GL_FOG, *_]) | ("glHint", [gl.GL_FOG_HINT, _]):
-            return SLOTS[call.values[0]]
+        case "glEnable" | "glDisable", [state, *_] if gl.GL_FOG in choices_of(state):  # as in a loop
+            return "enabled"
+        case "glHint", [gl.GL_FOG_HINT, _]:
+            return "hint"
         case name, [pname, *_] if name.startswith("glFog"):
             return "table" if name == "glFogFuncSGIS" else SLOTS.get(pname, "unknown")
     return None

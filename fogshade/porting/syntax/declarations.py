@@ -38,7 +38,9 @@ class Declarations:
         text, named = self._quote(node), child(node, "declarator", "name")
         default = self._reader.read(node.children[-1]) if "=" in text and node.children else NOTHING
         name, kind = self.typed(node, named) if named else (re.split(r"[:=]", text)[0], Type())
-        return self.declare(name.lstrip("*"), Type("...") if text.startswith("*") else kind, default)
+        if text.startswith("*") or "..." in text:  # it takes the rest
+            return self.declare("".join(re.findall(r"\w+", name)[-1:]), Type("..."))
+        return self.declare(name, kind, default)
 
     def enumerators(self, body: Parsed) -> Iterator[Assign]:
         base: Node = Literal("0")
@@ -54,6 +56,8 @@ class Declarations:
         holder = next((part for part in node.named_children if part.type == "variable_declaration"), node)
         head = self._code.text[node.start_byte : (child(holder, "type") or node).start_byte]
         listed = [part for part in holder.named_children if part.type == "variable_declarator"]
+        if node.type == "property_declaration" and (named := child(node, "name")):
+            yield self.declare(*self.typed(node, named), self._reader.read(child(node, "value")))
         for part in holder.children_by_field_name("declarator") or listed:
             given = part.children[-1] if part.child_count > 2 and part.children[-2].type == "=" else None
             if (following := part.next_sibling) and following.type in ("=", "initializer_list"):

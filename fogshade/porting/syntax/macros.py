@@ -7,33 +7,40 @@ from typing import NamedTuple
 
 from ...errors import FogError
 from .. import apis, limits
+from .sources import Source
 from .text import STRING, WRITTEN, arguments_at
 
 _DIRECTIVE = re.compile(r"(?m)^[ \t]*#[ \t]*(\w*)((?:\\\n|.)*+)")
 _TOKEN = re.compile(rf"{STRING}|\w+")
+_NUMERIC = re.compile(r"[-+(\s]*(?:\.?\d|GL_|D3D)[^;{}?]*")
+_MEMBERS = r"\b(?:public|private|protected|internal|static|using|namespace|class|void)\b"
 _CONDITIONS = {"if": "{}", "elif": "{}", "else": "1", "ifdef": "defined {}", "ifndef": "!defined {}"}
 
 
 class Macro(NamedTuple):
     parameters: list[str] | None
     body: str | None  # None where its definitions disagree
-    is_sure: bool  # it is under no open #if
+    condition: str  # of the open #if that it is defined under, if any
 
 
 @dataclass
 class _Group:
     is_done: bool  # an arm of this #if is surely taken, or all of it lies in a skipped one
     is_active: bool = False
+    condition: str = ""  # of this arm, if it is open
     marks: list[int] = field(default_factory=list)  # the pieces that are its open directives
 
 
 class Preprocessor:
     """`included` gives a header's macros. With `defines_only`, the code is passed over."""
 
-    def __init__(self, text: str, included: Callable[[str], dict[str, Macro]], defines_only: bool) -> None:
+    def __init__(
+        self, source: Source, included: Callable[[str], dict[str, Macro]], defines_only: bool
+    ) -> None:
+        self._source = source
         self.macros, self._dropped = dict[str, Macro](), dict[int, str]()
         self._groups, self._pieces, self._budget = list[_Group](), list[str](), limits.MAX_EXPANSION
-        split = [*_DIRECTIVE.split(text), "", ""]
+        split = [*_DIRECTIVE.split(source.code), "", ""]
         for at in range(0, len(split), 3):
             (code, name, rest), is_active = split[at : at + 3], all(one.is_active for one in self._groups)
             code = self._expanded(code) if is_active and not defines_only else "\n" * code.count("\n")
@@ -62,11 +69,16 @@ class Preprocessor:
             self._pieces[-1] = ("#else" if holds else f"#{'el' * bool(group.marks)}if {text}") + self._pieces[
                 -1
             ]
+            group.condition = text
             group.marks.append(len(self._pieces) - 1)
         group.is_done |= bool(holds)
 
     def _defined(self, found: re.Match[str]) -> str:
-        return "1" if found[1] in self.macros and self.macros[found[1]].is_sure else f"has_macro_{found[1]}"
+        return (
+            "1"
+            if found[1] in self.macros and not self.macros[found[1]].condition
+            else f"has_macro_{found[1]}"
+        )
 
     def _close(self, marks: list[int]) -> None:
         """The parser follows arms that hold whole statements. Of others, the last alone is kept."""
@@ -75,24 +87,38 @@ class Preprocessor:
         before = next((text for piece in pieces[marks[0] - 1 :: -1] if (text := piece.strip())), ";")
         are_whole = all(arm[-1:] in ";}" and arm.count("{") == arm.count("}") for arm in arms)
         are_whole &= not any(arm.startswith("else") for arm in arms)
-        if are_whole and not re.search(r"(?m)^[^#\n]*(?:[=,(]|else)\Z", before[-200:]):
+        are_whole &= not re.search(r"(?m)^[^#\n]*(?:[=,(]|else)\Z", before[-200:])
+        if are_whole and self._source.language == "c":
             pieces[-1] = "#endif" + pieces[-1]
+            return
+        if are_whole:  # C#'s parser follows no #if. Statements get an if, and members are all kept
+            are_members = re.search(_MEMBERS, " ".join(arms))
+            for at in marks:
+                pieces[at] = re.sub("#(el)?if (.*)|#else", "" if are_members else _as_statement, pieces[at])
+            pieces[-1] = ("" if are_members else "}") + pieces[-1]
             return
         for at in range(marks[0], marks[-1] + 1):
             pieces[at] = "\n" * self._dropped.setdefault(at, pieces[at]).count("\n")
-        if before[-1] in ";{}":  # what the others may set is not known
-            names = {a or b for arm in arms[:-1] for a, b in re.findall(WRITTEN, arm)}
-            pieces[marks[0]] += "".join(f"{name} = depends_on_if; " for name in sorted(names))
+        if before[-1] in ";{}":  # what they may set is not known
+            names = {a or b for arm in arms for a, b in re.findall(WRITTEN, arm)}
+            doubts = "".join(f"{name} = depends_on_if; " for name in sorted(names))
+            pieces[-1 if arms[-1][-1:] in ";{}" and not arms[-1].startswith("else") else marks[0]] += doubts
         if not any(";" in arm or "{" in arm for arm in arms):  # part of an expression, whose value is lost
             pieces[marks[-1]] += " depends_on_if "
 
     def _define(self, text: str, is_undone: bool) -> None:
         found = re.match(r"(\w+)(?:\(([^()]*)\))?\s*(.*)", text)
-        if found and not apis.is_known(found[1]):  # a loader's #define glFogf glad_glFogf changes nothing
-            is_sure, old = not any(group.marks for group in self._groups), self.macros.pop(found[1], None)
-            body = found[3] if is_sure or not old or old.body == found[3] else None
-            parameters = None if found[2] is None else re.findall(r"\w+|\.\.\.", found[2])
-            self.macros |= {} if is_undone and is_sure else {found[1]: Macro(parameters, body, is_sure)}
+        if not found or apis.is_known(found[1]):  # a loader's #define glFogf glad_glFogf changes nothing
+            return
+        condition = next((one.condition for one in reversed(self._groups) if one.condition), "")
+        parameters = None if found[2] is None else re.findall(r"\w+|\.\.\.", found[2])
+        new, old = Macro(parameters, found[3], condition), self.macros.pop(found[1], None)
+        if old and condition and old.body != new.body:  # two numbers become a choice
+            yes, no = (old, new) if old.condition else (new, old)
+            are_numbers = parameters is None and all(_NUMERIC.fullmatch(one.body or "") for one in (old, new))
+            new = new._replace(body=f"(!({yes.condition}) ? {no.body} : {yes.body})" if are_numbers else None)
+        if condition or not is_undone:
+            self.macros[found[1]] = new
 
     def _expanded(self, text: str, hidden: frozenset[str] = frozenset()) -> str:
         if len(hidden) > limits.MAX_NESTING:
@@ -115,6 +141,11 @@ class Preprocessor:
                 pieces += [text[done:start], body, "\n" * text.count("\n", start, end)]
                 done = end
         return "".join([*pieces, text[done:]])
+
+
+def _as_statement(directive: re.Match[str]) -> str:
+    test = f"if ({directive[2]}) " if directive[2] else ""
+    return ("" if directive[0].startswith("#if") else "} else ") + test + "{"
 
 
 def _holds(condition: str) -> bool | None:

@@ -14,7 +14,7 @@ from .parsing import Code, child, declarators
 from .sources import Source
 from .statements import CLASS, FUNCTION, Statements
 
-_CONTAINER = r"\w*(?:namespace_\w+|_list|_body|_body_declarations)|(?:template|property)_declaration|ERROR"
+_CONTAINER = r"\w*(?:namespace_\w+|_list|_body|_body_declarations)|template_declaration|ERROR"
 _CONTAINER += "|linkage_specification|global_statement|decorated_definition|preproc_(?:if|else|elif)"
 
 
@@ -26,6 +26,7 @@ class Unit:
     scope: tuple[str, ...] = ()  # the namespaces and classes around it
     is_member: bool = False
     name: str = ""  # of a function
+    start: int = 0  # where the code begins that is in no unit before it
 
     @cached_property
     def _read(self) -> tuple[list[Assign], Node]:
@@ -71,24 +72,25 @@ class Outline:
         code, scope = Code(text, source.language), (source.path.stem,) if source.language == "python" else ()
         self.script = Unit(source, code, code.root, scope)  # all that is outside functions
         self._units = list(_within(self.script))
+        self._functions = [unit for unit in self._units if unit.name]
 
     def function_on(self, line: int) -> str:
-        found = self._units[: bisect_right(self._units, line - 1, key=lambda one: one.node.start_point.row)][
-            -1:
-        ]
-        return "".join(unit.name for unit in found if unit.node.end_point.row >= line - 1)
+        count = bisect_right(self._functions, line, key=lambda one: one.code.line(one.node))
+        return "".join(
+            one.name for one in self._functions[count - 1 : count] if one.node.end_point.row >= line - 1
+        )
 
     def units_with(self, pattern: str) -> list[Unit]:
         """Those whose code matches."""
         starts = [found.start() for found in re.finditer(pattern, self.script.code.text)]
-        near = [bisect_right(self._units, start, key=lambda one: one.node.start_byte) - 1 for start in starts]
+        near = [bisect_right(self._units, start, key=lambda one: one.start) - 1 for start in starts]
         return [self._units[at] for at in dict.fromkeys(near) if at >= 0]
 
 
 def _within(around: Unit) -> Iterator[Unit]:
     quote, scope = around.code.quote, around.scope
     for node in around.node.named_children:
-        unit, defined = replace(around, node=node), child(node, "type") or node
+        unit, defined = replace(around, node=node, start=node.start_byte), child(node, "type") or node
         if FUNCTION.fullmatch(node.type) and (child(node, "body") or node.type == "static_initializer"):
             named = child(node, "name") or declarators(child(node, "declarator") or node.children[0])[-1]
             *owners, name = re.sub(r"<.*>|\s", "", quote(named)).split("::")
@@ -100,5 +102,9 @@ def _within(around: Unit) -> Iterator[Unit]:
         elif CLASS.fullmatch(defined.type) and (body := child(defined, "body")):
             inner = replace(unit, node=body, scope=(*scope, quote(child(defined, "name"))), is_member=True)
             yield from [inner] if body.type.startswith(("enumerator", "enum_m")) else _within(inner)
+            if child(node, "declarator"):  # struct { ... } table[] = ...
+                yield replace(unit, start=body.end_byte)
         else:
             yield unit
+            if accessors := child(node, "accessors"):
+                yield from _within(replace(unit, node=accessors))

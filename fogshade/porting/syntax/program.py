@@ -58,7 +58,7 @@ class Program:
                 return self._macros[header]
             return {}
 
-        return Preprocessor(source.code, included, defines_only)
+        return Preprocessor(source, included, defines_only)
 
     def _units_naming(self, name: str, source: Source) -> list[Unit]:
         return self.outline(source).units_with(rf"{re.escape(name)}\b(?<!\w{re.escape(name)})")

@@ -15,11 +15,12 @@ FUNCTION = re.compile(
     r"function_definition|(?:method|constructor|destructor|accessor|operator)_declaration"
     r"|local_function_statement|lambda(?:_expression)?|static_initializer"
 )
-_DECLARATION = re.compile(r"(?:field_|\w*variable_|constant_|local_)?declaration(?:_statement)?")
+_DECLARATION = re.compile(r"(?:field_|\w*variable_|constant_|local_|property_)?declaration(?:_statement)?")
 _BLOCK = re.compile(r"\w*(?:block|body|_statement|_clause|ion_list|_unit|specification)|module|program")
 _LOOP = re.compile(r"(?:for|while|do|foreach|enhanced_for)_statement|for_range_loop")
 _CASE = re.compile(r"case_(?:statement|clause)|switch_(?:block_statement_group|rule|section)")
 _JUMP = re.compile(r"(return|break|continue|goto|throw|raise)_statement")
+_DEFINING = "decorated_definition", "namespace_definition", "template_declaration"
 _NO_FALL_THROUGH = "switch_rule", "case_clause"
 _OPEN = Node("")  # a condition that may or may not hold
 
@@ -69,7 +70,7 @@ class Statements:
         if not FUNCTION.fullmatch(node.type):
             return None
         body = NOTHING if self._skips_lambdas else self.function(node)[1]
-        return If("", (_OPEN, Block("unordered", (body,))))
+        return Node("", (Block("unordered", (body,)),))
 
     def _return(self, given: list[Parsed]) -> Node:
         result = self._reader.scope.get("return") or Name("return", (), "return", True)
@@ -81,7 +82,7 @@ class Statements:
             return NOTHING
         kind, parts, garbled = node.type, node.named_children, self._reader.garbled
         is_inner = "return" in self._reader.scope
-        if FUNCTION.fullmatch(kind) or CLASS.fullmatch(kind):
+        if FUNCTION.fullmatch(kind) or CLASS.fullmatch(kind) or kind in _DEFINING:
             return self._read(node) if is_inner else NOTHING
         if _DECLARATION.fullmatch(kind):
             doubts = [garbled(node)] if node.has_error and is_inner else []  # it may be no declaration
@@ -166,10 +167,12 @@ class Statements:
         fields = node.children_by_field_name
         starts = [self.statement(one) for one in fields("initializer") + fields("init")]
         if (source := child(node, "right", "value")) and (item := child(node, "left", "declarator", "name")):
+            name, kind = self._declarations.typed(node, item)  # for each
             if self._code.language != "python":
-                self._declarations.declare(*self._declarations.typed(node, item))
-            target = self._read(declarators(item)[-1])  # for each, which may change the items
-            starts = [Assign("", (target, Node(target.text, (self._read(source),))))]
+                self._declarations.declare(name, kind)
+            any_item = Operation(name, (self._read(source), _OPEN), "[]")
+            starts = [self._reader.garbled(source, r"\w+")] if kind.is_reference else []
+            starts.append(Assign("", (self._read(declarators(item)[-1]), any_item)))
         body, test = self.statement(child(node, "body")), self._read(child(node, "condition"))
         if node.type == "do_statement" and test.text in ("0", "false"):  # as macros have
             return Block("break", (body,))

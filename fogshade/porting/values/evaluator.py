@@ -8,7 +8,7 @@ from ...spelling import operand
 from .. import apis, limits
 from ..syntax.nodes import Cast, Items, Literal, Name, Node, Operation, Type, is_local, path_to, sign_of
 from ..syntax.sources import Source
-from .kinds import Array, Unknown, Value, blurred, converted, held, joined, reinterpreted
+from .kinds import Array, Unknown, Value, blurred, choices_of, converted, held, joined, reinterpreted
 from .memory import Memory
 from .numbers import computed, scalar
 from .slices import Slice
@@ -92,15 +92,24 @@ class Evaluator:
         sign, values = node.operator, [self.value(part) for part in node.parts]
         if sign == ":":
             return values[0]
-        if sign in ("+", "-"):  # arithmetic on a pointer is not followed
-            for value in values:
-                self.memory.released(value)
+        python = self.source.language == "python"
+        match sign, values:
+            case "+", [Array(is_open=False) as a, Array(is_open=False) as b] if python and a.is_tuple:
+                return Array((a.items + b.items)[: limits.LIST_SIZE], is_tuple=True)
+            case "*", [Array(items=(int() | float() as item,)), int(times)] if python and times < 64:
+                return Array((item,) * times)
+            case "+" | "-", _:  # arithmetic on a pointer is not followed
+                for value in values:
+                    self.memory.released(value)
         if sign == ">>" and self.source.language == "c" and isinstance(values[0], Unknown):
             first = self.variable(node.parts[0])
             if not (first and first.declared.type.number):  # anything else may be a stream
                 self.lend(node.parts[1])
-        result = computed(sign, values, self.source.language == "python")
-        return Unknown(_spelled(node, values)) if result is None else result
+        if (result := computed(sign, values, python)) is not None:
+            return result
+        firsts = [(*choices_of(value), None)[0] for value in values]  # which way it goes at first
+        first = computed(sign, firsts, python) if sign in ("==", "<", ">") else None
+        return Unknown(_spelled(node, values), choices_of(first))
 
     def lend(self, node: Node) -> None:
         for variable in filter(None, map(self.variable, path_to(node))):
@@ -167,9 +176,10 @@ def _cast(node: Cast, value: Any) -> Value:
 
 
 def _item(holder: Array, at: int | Unknown | None, text: str) -> Value:
-    """An unknown index gives what is sure of every item."""
+    """An unknown index gives what is sure of every item, with that of its initial value first."""
     rows = holder.items if isinstance(at, Unknown) and not holder.is_open else ()
-    rows = holder.items[at : at + 1] if isinstance(at, int) else rows
+    first = next((rows[int(one) : int(one) + 1] for one in choices_of(at) if one in range(len(rows))), ())
+    rows = holder.items[at : at + 1] if isinstance(at, int) else first + rows
     item = joined(list(rows), "") if rows else Unknown("")
     if isinstance(item, Unknown):
         return replace(item, text=item.text or text)

@@ -46,6 +46,8 @@ def call(node: Call, values: list[Any], evaluator: "Evaluator") -> "Value | None
     match node.name, values:
         case "memcpy", [_, _, Array(items=(value,)), _] if target and target.declared.type.number:
             return evaluator.assign(named[0], reinterpreted(value, target.declared.type.number))
+        case name, _ if name.endswith("SetRenderState"):  # which succeeds
+            return 0
         case "data", [Array() as vector]:
             return vector
         case name, _ if target and (matrix := direct3d.projection(name)):

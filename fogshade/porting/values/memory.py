@@ -38,6 +38,7 @@ class Way(NamedTuple):
 class Flow:
     values: dict[Any, Value] = field(default_factory=dict)  # a global that is not here has its lasting value
     ways: list[Way] = field(default_factory=list)  # none if the place is never reached
+    is_later: bool = False  # it is not the one that the initial values lead to
 
     def where(self, fact: Fact, outcome: Any) -> "Flow":
         """A copy, less the ways on which the fact is known to be otherwise."""
@@ -86,7 +87,8 @@ def met(*flows: Flow) -> Flow:
         return live[0] if live else Flow()
     held = {one: [flow.values.get(one) for flow in live] for flow in live for one in flow.values}
     held = {one: each for one, each in held.items() if isinstance(one, Local) or None not in each}
-    values, ways = {one: joined(each, one.name) for one, each in held.items()}, []
+    # The last flow is the one that has taken no branch, and so has any initial value.
+    values, ways = {one: joined(each[::-1], one.name) for one, each in held.items()}, []
     for flow in live:
         own = ((one, flow.values[one]) for one in held if None not in held[one])
         known = {_holding(one): value for one, value in own if value != values[one] and _is_known(value)}

@@ -9,7 +9,7 @@ from ..syntax.nodes import Assign, Block, Call, If, Jump, Name, Node, Operation,
 from ..syntax.outline import Unit
 from ..syntax.program import Variable
 from .evaluator import Evaluator
-from .kinds import Unknown, Value, blurred, joined
+from .kinds import Unknown, Value, blurred, choices_of, joined
 from .memory import SHARED, Fact, Flow, Local, Memory, met
 from .numbers import Untyped
 from .slices import Slice, touched
@@ -25,6 +25,8 @@ class Host(Protocol):
     def call(self, node: Call, runner: "Runner") -> Value: ...
 
     def pass_over(self, node: Call, is_sure: bool) -> None: ...
+
+    def replay_later(self, work: Callable[[], None]) -> None: ...
 
 
 class Runner:
@@ -94,20 +96,22 @@ class Runner:
             case Operation():  # && or ||, which in Python give one of their operands
                 truth = self.choose(node, [1, 0], int, node.text)
                 return Unknown(node.text) if self.unit.source.language == "python" else truth
-            case If():  # a lambda
-                self.statement(node)
+            case Block():  # a lambda
+                self._host.replay_later(lambda: self.statement(node))
             case _:
                 for part in node.parts:
                     self._memory.released(self.evaluator.value(part))
         return Unknown(node.text)
 
     def _if(self, node: If) -> None:
-        memory, done = self._memory, Flow()
+        memory, done, last = self._memory, Flow(), Flow()
         for test, body in zip(node.parts[::2], node.parts[1::2], strict=True):
             memory.flow, rest = self._split(test)
+            is_later = memory.flow.is_later
             self.statement(body)
-            done, memory.flow = met(done, memory.flow), rest
-        memory.flow = met(done, memory.flow)
+            done, last = (done, met(last, memory.flow)) if is_later else (met(done, memory.flow), last)
+            memory.flow = rest
+        memory.flow = met(done, memory.flow, last)
 
     def _block(self, node: Block) -> None:
         memory, outer = self._memory, self._jumped.pop(node.text, Flow())
@@ -132,7 +136,8 @@ class Runner:
     def choose(self, test: Node, arms: list[Any], work: Callable[[Any], Any], text: str) -> Value:
         """What is sure of the work's result, when it is done on the arm that the test picks."""
         results, ends = [], []
-        for arm, flow in zip(arms, self._split(test), strict=True):
+        sides = zip(arms, self._split(test), strict=True)
+        for arm, flow in sorted(sides, key=lambda side: side[1].is_later):
             self._memory.flow = flow
             if flow.ways:
                 results.append(work(arm))
@@ -153,16 +158,20 @@ class Runner:
                 early, memory.flow = self._split(part) if sign == "||" else self._split(part)[::-1]
                 decided = met(decided, early)
             yes, no = (decided, memory.flow) if sign == "||" else (memory.flow, decided)
-        elif sign == "==" and {part.text for part in test.parts} in self.slice.caches:
+            return yes.where(fact(test), True), no.where(fact(test), False)
+        if sign == "==" and {part.text for part in test.parts} in self.slice.caches:
             return Flow(), memory.flow  # a state cache skips only calls that would change nothing
-        else:
-            before, memory.initial = memory.initial, ""
-            value = self.evaluator.value(test)
-            is_sure, memory.initial = isinstance(value, int | float) and not memory.initial, before
-            if is_sure:
-                return (memory.flow, Flow()) if value else (Flow(), memory.flow)
-            yes, no = self._compared(test)
-        return yes.where(fact(test), True), no.where(fact(test), False)
+        before, memory.initial = memory.initial, ""
+        value = self.evaluator.value(test)
+        # Code outside the input may flip a switch. A value that reaches the fog is shown as an initial one.
+        is_open, memory.initial = memory.initial and test.names.isdisjoint(self.slice.valued), before
+        if isinstance(value, int | float) and not is_open:
+            return (memory.flow, Flow()) if value else (Flow(), memory.flow)
+        yes, no = self._compared(test)
+        yes, no = yes.where(fact(test), True), no.where(fact(test), False)
+        for first in choices_of(value)[:1]:
+            yes.is_later, no.is_later = not first, bool(first)
+        return yes, no
 
     def _compared(self, test: Node) -> tuple[Flow, Flow]:
         """Where `a == 2` or `a == WET` holds, a has that value and no other."""

@@ -14,8 +14,8 @@ from ..syntax.nodes import Call, Cast, Name, Node, sign_of
 from ..syntax.outline import Unit
 from ..syntax.program import SELF, Program, Variable
 from . import library
-from .kinds import Array, Unknown, Value, choices_of
-from .memory import Local, Memory, met
+from .kinds import Array, Unknown, Value, blurred, choices_of
+from .memory import Flow, Local, Memory, Way, met
 from .numbers import scalar
 from .runner import Runner, fact
 from .slices import Foggy, Slice
@@ -46,7 +46,17 @@ class Run:
         for variable, value in list(self.memory.flow.values.items()):
             if variable.name == "return":  # to a caller that is not followed
                 self.memory.released(value)
-        self._entry.left += [way.device.slots for way in self.memory.flow.ways]
+        self._entry.leave([way.device for way in self.memory.flow.ways])
+
+    def replay_later(self, work: Callable[[], None]) -> None:
+        """A lambda's fog counts as another function's."""
+        memory, flow, entry = self.memory, self.memory.flow, self._entry
+        memory.flow, self._entry = Flow(dict(flow.values), [Way(Device(), {})]), Entry(entry.source)
+        memory.flow.forget()
+        work()
+        self._entry.leave([way.device for way in memory.flow.ways])
+        self._findings.entries.append(self._entry)
+        memory.flow, self._entry = flow, entry
 
     def _runner(self, unit: Unit, wanted: set[str]) -> Runner:
         calls = list(filter(self._is_fog, unit.body.calls))
@@ -76,7 +86,7 @@ class Run:
             meant = meant._replace(place=place, language=runner.unit.source.language if is_api else "")
             given = sorted(node.parts[1:], key=lambda one: sign_of(one) == ":" and one.text[:5] == "param")
             self._fog_call(node, meant, [one.text for one in given], runner, given)
-            return Unknown(node.text)
+            return 0 if meant.api is apis.direct3d.API else Unknown(node.text)  # D3D_OK
         values = [runner.evaluator.value(part) for part in node.parts]
         if foggy := [one for one in found if one in self._foggy.units or apis.is_fog_call(node)]:
             has_room = len(self.memory.flow.ways) <= limits.CALLING_WAYS or apis.is_fog_call(node)
@@ -138,7 +148,11 @@ class Run:
         for parameter in callee.parameters:
             if callee in self._foggy.units and not is_hidden:
                 memory.initial = initial or f"{callee.qualified(callee.name)}'s {parameter.text}"
-            inner.evaluator.assign(parameter.parts[0], bound[parameter.text])
+            target, default = parameter.parts
+            is_given = parameter.text in bound
+            inner.evaluator.assign(
+                target, bound[parameter.text] if is_given else inner.evaluator.value(default)
+            )
         is_other_object = node.parts[0].text not in SELF  # whose members are not those of this one
         if is_other_object:
             memory.flow.forget()
@@ -192,12 +206,14 @@ def _is_of_use(node: Call, values: list[Any], runner: Runner) -> bool:
 
 
 def _bound(node: Call, callee: Unit, values: list[Any]) -> dict[str, Any]:
-    """The value of each parameter."""
+    """The values of the parameters that are given one."""
     if any(sign_of(one) == "*" and len(one.parts) == 1 for one in node.parts):  # f(*pair)
         return {one.text: Unknown("") for one in callee.parameters}
-    bound = {one.text: getattr(one.parts[1], "value", Unknown("")) for one in callee.parameters}
+    bound = {}
     for at, (given, parameter) in enumerate(zip(node.parts[1:], callee.parameters, strict=False)):
         name = re.split(r"\W", given.text)[0] if sign_of(given) == ":" else parameter.text
-        takes_rest = parameter.variables[0].type.name == "..."
-        bound[name] = Array(tuple(values[at:]), is_tuple=True) if takes_rest else values[at]
+        bound[name] = values[at]
+        if parameter.variables[0].type.name == "...":  # an array there may stand for its items, or be one
+            is_plain = not any(isinstance(one, Array) for one in values[at:])
+            bound[name] = Array(tuple(values[at:]), is_tuple=True) if is_plain else blurred(values[at], name)
     return bound

@@ -35,7 +35,9 @@ def _places(node: Node) -> tuple[Node, ...]:
             return (target,)
         case Call() if library.is_harmless(node):
             return ()
-        case Assign() | Call() | Items() | Operation(operator="&" | "?" | ":" | ">>" | "lend"):
+        case Assign():
+            return *node.variables, *node.parts
+        case Call() | Items() | Operation(operator="&" | "?" | ":" | ">>" | "lend"):
             return node.parts
     return node.parts if type(node) is Node else ()
 
@@ -65,7 +67,8 @@ class Slice:
 
     def __init__(self, body: Node, calls: list[Call], wanted: set[str], reads_globals: bool) -> None:
         self.touching = touched(body)
-        self.needed = needed(wanted, self.touching)
+        self.valued = needed(wanted, self.touching)
+        self.needed = set(self.valued)  # with the names that decide which statements run
         changes = [one.parts for one in body.assignments if not one.declared]
         # The two sides of `last = value`, in a state cache.
         copies = ((last, new) for last, new in changes if is_local(new) and not is_local(last))

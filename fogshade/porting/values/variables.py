@@ -52,7 +52,8 @@ class Variables:
     def _initialises(self, unit: Unit, name: str) -> bool:
         """Whether it sets a name before all else runs; of a constructor, whether every one does."""
         if (unit.name,) != unit.scope[-1:]:
-            return unit.name in ("", "static") and _sets(unit.body, name)
+            is_field = unit.is_member and unit.code.quote(unit.node).startswith(f"{name}:")  # of a dataclass
+            return unit.name in ("", "static") and _sets(unit.body, name) and not is_field
         rivals = self._program.units_with(unit.name, [unit.source])
         return all(_sets(one.body, name) for one in rivals if one.name == unit.name)
 
