@@ -23,12 +23,6 @@ class Entry:
         key = frozenset(slots.items())
         self.drawn[key] = self.drawn.get(key) or slots
 
-    def leave(self, devices: "list[Device]") -> None:
-        for device in devices:
-            self.left.append(device.slots)
-            if device.key[0] in self.drawn:  # it has a place in the order
-                self.draw(device.slots)
-
 
 @dataclass(frozen=True)
 class Device:

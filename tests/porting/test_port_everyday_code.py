@@ -30,13 +30,14 @@ CALLBACK = "on_key([](int key) { glFogf(2914, 3); });"
         ("cs", f"class A {{ void F() {{ float d = 2; {ON}\n#if DEBUG\nglFogf(2914, 3);\n#else\nglFogf(2914, d);\n#endif\n}} }}", [Fog.exp(3), Fog.exp(2)]),
         ("java", f"class A {{ FloatBuffer of(float... v) {{ return FloatBuffer.wrap(v); }} void f() {{ {ON} glFog(2918, of(.5f, .5f, .5f, 1)); }} }}", [Fog(color=GREY)]),
         ("py", f"{ON} glFogf(2914, 2)\n@window.event\ndef on_key(key):\n  glFogf(2914, 3)\nrun()", [Fog.exp(2), Fog.exp(3)]),
+        ("py", f"SHADER = '''\n#define D 3\n#if A'''\nD = 2\n{ON} glFogf(2914, D)", [Fog.exp(2)]),
         ("py", "for cap in (GL_DEPTH_TEST, GL_FOG): glEnable(cap)\nglFogf(2914, 2)", [Fog.exp(2)]),
         ("py", f"SKY = .5, .5, .5\ndef f():\n  r, g, b = SKY\n  {ON} glFogfv(2918, (r, g, b, 1))", [Fog(color=GREY)]),
         ("py", f"SKY = .5, .5, .5\ndef f():\n  {ON} glFogfv(2918, SKY + (1,))", [Fog(color=GREY)]),
         ("py", f"{ON} glFogfv(2918, [.5] * 4)", [Fog(color=GREY)]),
         ("py", f"def f(mode=GL_EXP2, c=(.5, .5, .5, 1)):\n  {ON} glFogi(2917, mode); glFogfv(2918, c)\nf()", [Fog.exp2(1, color=GREY)]),
     ],
-    ids=range(18),
+    ids=range(19),
 )  # fmt: skip
 def test_the_states_are_those_drawn_with_and_the_initial_one_is_first(suffix, code, states):
     result = port(code, f"a.{suffix}")

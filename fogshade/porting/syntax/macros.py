@@ -40,7 +40,8 @@ class Preprocessor:
         self._source = source
         self.macros, self._dropped = dict[str, Macro](), dict[int, str]()
         self._groups, self._pieces, self._budget = list[_Group](), list[str](), limits.MAX_EXPANSION
-        split = [*_DIRECTIVE.split(source.code), "", ""]
+        has_directives = source.language in ("c", "csharp")
+        split = [*(_DIRECTIVE.split(source.code) if has_directives else [source.code]), "", ""]
         for at in range(0, len(split), 3):
             (code, name, rest), is_active = split[at : at + 3], all(one.is_active for one in self._groups)
             code = self._expanded(code) if is_active and not defines_only else "\n" * code.count("\n")
@@ -66,19 +67,15 @@ class Preprocessor:
         holds = _holds(text)
         group.is_active = holds is not False and not group.is_done
         if group.is_active and (holds is None or group.marks):
-            self._pieces[-1] = ("#else" if holds else f"#{'el' * bool(group.marks)}if {text}") + self._pieces[
-                -1
-            ]
+            directive = "#else" if holds else f"#elif {text}" if group.marks else f"#if {text}"
+            self._pieces[-1] = directive + self._pieces[-1]
             group.condition = text
             group.marks.append(len(self._pieces) - 1)
         group.is_done |= bool(holds)
 
     def _defined(self, found: re.Match[str]) -> str:
-        return (
-            "1"
-            if found[1] in self.macros and not self.macros[found[1]].condition
-            else f"has_macro_{found[1]}"
-        )
+        is_sure = found[1] in self.macros and not self.macros[found[1]].condition
+        return "1" if is_sure else f"has_macro_{found[1]}"
 
     def _close(self, marks: list[int]) -> None:
         """The parser follows arms that hold whole statements. Of others, the last alone is kept."""
@@ -155,9 +152,8 @@ def _holds(condition: str) -> bool | None:
         if len(terms) > 1 and all(term.count("(") == term.count(")") for term in terms):
             outcomes = set(map(_holds, terms))
             return deciding if deciding in outcomes else None if None in outcomes else not deciding
-    if not (
-        found := re.fullmatch(r"(!?)\(?(\d{1,9})(?:([<>=!]=?)(\d{1,9}))?\)?", condition.replace(" ", ""))
-    ):
+    found = re.fullmatch(r"(!?)\(?(\d{1,9})(?:([<>=!]=?)(\d{1,9}))?\)?", condition.replace(" ", ""))
+    if not found:
         return None
     left, right = int(found[2]), int(found[4] or 0)
     signs = {"<": left < right, ">": left > right, "<=": left <= right, ">=": left >= right}

@@ -75,9 +75,8 @@ class Flow:
                 self._doubt(other.name)
 
     def _doubt(self, word: str) -> None:
-        self.ways = [
-            Way(one, {fact: old[fact] for fact in old if word not in fact}) for one, old in self.ways
-        ]
+        kept = ({fact: one for fact, one in way.facts.items() if word not in fact} for way in self.ways)
+        self.ways = [Way(way.device, facts) for way, facts in zip(self.ways, kept, strict=True)]
 
 
 def met(*flows: Flow) -> Flow:

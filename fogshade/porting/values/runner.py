@@ -1,4 +1,4 @@
-"""Replays one call of a function. Each statement is visited once, on all the ways that lead to it."""
+"""Replays one call of a function. Each statement is visited on all the ways that lead to it at once."""
 
 import re
 from collections.abc import Callable
@@ -81,12 +81,8 @@ class Runner:
                     self.evaluator.assign(name, Unknown(""))
             case Assign(declared=name, parts=(target, given)):
                 value = self.evaluator.value(given)
-                if (
-                    name
-                    and name.is_local
-                    and "static" in name.words
-                    and len(self.slice.touching[name.name]) > 1
-                ):
+                is_static = name and name.is_local and "static" in name.words
+                if name and is_static and len(self.slice.touching[name.name]) > 1:
                     value = blurred(value, name.name)  # an earlier call may have changed it
                 return self.evaluator.assign(target, value)
             case Operation(operator="lend", parts=(target,)):
@@ -169,8 +165,8 @@ class Runner:
             return (memory.flow, Flow()) if value else (Flow(), memory.flow)
         yes, no = self._compared(test)
         yes, no = yes.where(fact(test), True), no.where(fact(test), False)
-        for first in choices_of(value)[:1]:
-            yes.is_later, no.is_later = not first, bool(first)
+        if test.text and (first := (*choices_of(value), 0 if self._is_looping else None)[0]) is not None:
+            yes.is_later, no.is_later = not first, bool(first)  # in a loop, a branch is taken for an event
         return yes, no
 
     def _compared(self, test: Node) -> tuple[Flow, Flow]:

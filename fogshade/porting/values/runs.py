@@ -46,7 +46,7 @@ class Run:
         for variable, value in list(self.memory.flow.values.items()):
             if variable.name == "return":  # to a caller that is not followed
                 self.memory.released(value)
-        self._entry.leave([way.device for way in self.memory.flow.ways])
+        self._entry.left += [way.device.slots for way in self.memory.flow.ways]
 
     def replay_later(self, work: Callable[[], None]) -> None:
         """A lambda's fog counts as another function's."""
@@ -54,7 +54,7 @@ class Run:
         memory.flow, self._entry = Flow(dict(flow.values), [Way(Device(), {})]), Entry(entry.source)
         memory.flow.forget()
         work()
-        self._entry.leave([way.device for way in memory.flow.ways])
+        self._entry.left += [way.device.slots for way in memory.flow.ways]
         self._findings.entries.append(self._entry)
         memory.flow, self._entry = flow, entry
 
