@@ -52,9 +52,8 @@ def _not_replayed(source: Source, calls: list[FogCall], parsed: set[Place], find
         changes = apart.apply(call, Entry(source), number, Device()).slots
         if (has_fog and call.place in parsed) or call.field == "unknown":  # as in a binding's own glFogf
             continue
-        code = (
-            "never_runs" if call.place in parsed else "unreadable" if source.is_read else "language_not_read"
-        )
+        code = "unreadable" if source.is_read else "language_not_read"
+        code = "never_runs" if call.place in parsed else code
         findings.note((call if code == "unreadable" else calls[0]).place, code, _NOTES[code])
         for key, new in changes.items():
             old = slots.setdefault(key, new)

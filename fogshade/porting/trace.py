@@ -35,10 +35,8 @@ def replay_trace(source: Source, findings: Findings) -> list[Site]:
             entry.drawn.setdefault(device.key[0], device.slots)
         is_drawing = text.rfind("glBegin(", done, start) > text.rfind("glEnd(", done, start)
         if (step := (device.key, written, is_drawing)) not in successors or is_drawing:
-            call, before = (
-                _call(written, Place(source.filename, line)),
-                replace(device, is_drawing=is_drawing),
-            )
+            call = _call(written, Place(source.filename, line))
+            before = replace(device, is_drawing=is_drawing)
             successors[step] = findings.apply(call, entry, (source, written), before)
         device, done = successors[step], end
     entry.left.append(device.slots)
@@ -56,7 +54,6 @@ def _call(text: str, place: Place) -> FogCall:
 def _value(text: str) -> Any:
     if "{" in text:
         return Array(tuple(map(_value, re.findall(r"[{,=]\s*([^{},=\s]+)\s*(?=[,}])", text))))
-    parts = [apis.literal(one) for one in text.strip("& ").split(" | ")]
-    return (
-        reduce(or_, parts) if all(isinstance(one, int) for one in parts) else apis.literal(text.strip("& "))
-    )
+    text = text.strip("& ")
+    parts: list[Any] = list(map(apis.literal, text.split(" | ")))
+    return reduce(or_, parts) if all(isinstance(one, int) for one in parts) else apis.literal(text)

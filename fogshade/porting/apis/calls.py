@@ -88,9 +88,8 @@ def color(channels: Sequence[Any], written: str) -> tuple[list[float], str | Non
     numbers = [a if shortest(a) == b else b for a, b in zip(levels, numbers, strict=True)]
     shown = "{" + ", ".join(text or f"{number:g}" for text, number in zip(texts, numbers, strict=True)) + "}"
     is_telling = written.isidentifier() and written not in shown and "not known" not in shown
-    return numbers, (f"{written} = {shown}" if is_telling else inert(written) or shown) if any(
-        texts
-    ) else None
+    text = f"{written} = {shown}" if is_telling else inert(written) or shown
+    return numbers, text if any(texts) else None
 
 
 def check_color(numbers: list[float], note: Noter) -> None:

@@ -76,9 +76,8 @@ class Outline:
 
     def function_on(self, line: int) -> str:
         count = bisect_right(self._functions, line, key=lambda one: one.code.line(one.node))
-        return "".join(
-            one.name for one in self._functions[count - 1 : count] if one.node.end_point.row >= line - 1
-        )
+        last = self._functions[count - 1] if count else None
+        return last.name if last and last.node.end_point.row >= line - 1 else ""
 
     def units_with(self, pattern: str) -> list[Unit]:
         """Those whose code matches."""

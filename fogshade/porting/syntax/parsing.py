@@ -46,10 +46,8 @@ class Code:
         name, marks = text if name == "union" else self._aliases.get(name, name), text + declarator
         if found := re.fullmatch(r"L?P(DWORD|FLOAT|UINT|ULONG)|vec([34])_t", name):  # Windows' and Quake's
             return Type(found[1] or "float", True, int(found[2] or 0))
-        size, is_reference = (
-            re.search(r"\[\s*(\d\d?)\s*\]\s*$", marks),
-            re.search(r"&|ref |out ", marks + name),
-        )
+        size = re.search(r"\[\s*(\d\d?)\s*\]\s*$", marks)
+        is_reference = re.search(r"&|ref |out ", marks + name)
         return Type(name, "*" in marks or "[" in marks, int(size[1] if size else 0), bool(is_reference))
 
 

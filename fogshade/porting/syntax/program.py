@@ -120,9 +120,8 @@ class Program:
             others = (one for one in self.units_with(name, self.files_with(name, user)) if one.name == name)
             found += [one for one in others if one not in found and not one.is_private]
         if owner not in SELF:  # the class that it names, or else any other method
-            members = [
-                one for one in found if one.is_member and one is not user and f"::{name}" not in call.text
-            ]
+            members = [one for one in found if one.is_member and one is not user]
+            members = [] if f"::{name}" in call.text else members
             found = [one for one in found if owner in one.scope] or members
         return [one for one in found if len(one.parameters) == len(call.parts) - 1] or found
 

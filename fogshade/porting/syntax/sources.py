@@ -75,10 +75,9 @@ class Source:
 
     def is_apart_from(self, other: "Source") -> bool:
         """Whether they belong to different programs."""
-        is_linked = self.language != "c" and (
-            self.mentions(other.path.stem) or other.mentions(self.path.stem)
-        )
-        return self.has_main and other.has_main and self is not other and not is_linked
+        is_named = self.mentions(other.path.stem) or other.mentions(self.path.stem)
+        is_linked = self is other or (is_named and self.language != "c")
+        return self.has_main and other.has_main and not is_linked
 
 
 def read(file: BinaryIO, filename: str) -> Source:

@@ -62,9 +62,8 @@ class Statements:
 
     def _initialiser(self, node: Parsed) -> Node:
         name, given = self._code.quote(node.children[0]), self._reader.all(node.children[-1])
-        return Assign(
-            name, (Name(name, name=name), given[0] if len(given) == 1 else nodes.Items(name, given))
-        )
+        value = given[0] if len(given) == 1 else nodes.Items(name, given)
+        return Assign(name, (Name(name, name=name), value))
 
     def _lambda(self, node: Parsed) -> Node | None:
         if not FUNCTION.fullmatch(node.type):

@@ -158,10 +158,8 @@ class Evaluator:
         name, declared = variable.name, variable.declared
         if declared.type.is_reference:
             self.memory.flow.forget()
-        is_unseen = (
-            name not in self.slice.needed or name in self.slice.volatile or name in self.source.imported
-        )
-        if is_unseen or declared.type.is_reference or "bitfield_clause" in declared.words:
+        is_seen = name in self.slice.needed and name not in self.slice.volatile | self.source.imported
+        if not is_seen or declared.type.is_reference or "bitfield_clause" in declared.words:
             value = blurred(self.memory.released(value), name)
         self.memory.store(variable, value)
 

@@ -72,9 +72,8 @@ def computed(sign: str, operands: list[Any], python: bool) -> float | None:
     if Wide in kinds or max(operands) >= 1 << 31:  # it may wrap around
         is_sure = 0 <= result < 1 << 32 and (min(operands) >= 0 or sign in ("+", "-", "*", "&"))
         return Wide(result) if is_sure else None
-    result = (
-        c.c_int32(int(result)).value if sign == "<<" and operands[1] < 32 else result
-    )  # as a colour's alpha is
+    if sign == "<<" and operands[1] < 32:  # as the alpha of a colour is
+        return c.c_int32(int(result)).value
     return int(result) if -(1 << 31) <= result < 1 << 31 else None
 
 

@@ -149,10 +149,8 @@ class Run:
             if callee in self._foggy.units and not is_hidden:
                 memory.initial = initial or f"{callee.qualified(callee.name)}'s {parameter.text}"
             target, default = parameter.parts
-            is_given = parameter.text in bound
-            inner.evaluator.assign(
-                target, bound[parameter.text] if is_given else inner.evaluator.value(default)
-            )
+            value = bound[parameter.text] if parameter.text in bound else inner.evaluator.value(default)
+            inner.evaluator.assign(target, value)
         is_other_object = node.parts[0].text not in SELF  # whose members are not those of this one
         if is_other_object:
             memory.flow.forget()

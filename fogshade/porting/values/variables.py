@@ -41,11 +41,8 @@ class Variables:
         for unit in dict.fromkeys(firsts + units if is_sure else (firsts + units)[:2]):
             (run := Run(program, self.lasting, Foggy(set()), Findings())).replay(unit, variable)
             values += [value for one, value in run.memory.writes if one == variable]
-            first = values[0] if values else None  # each writer of an array gives only its own items
-            seen = (
-                replace(first, items=(), is_open=True) if isinstance(first, Array) else blurred(first, name)
-            )
-            self._values[variable] = seen
+            seen = blurred(values[0] if values else None, name)  # each writer gives only its own items
+            self._values[variable] = replace(seen, items=()) if isinstance(seen, Array) else seen
         value = joined(values or [Unknown(name)], name, is_partial=True)
         return value if is_sure else blurred(value, name)
 
