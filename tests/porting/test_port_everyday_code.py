@@ -73,3 +73,22 @@ def test_a_default_that_something_else_replaces_is_unresolved(suffix, code):
 def test_asking_whether_fog_is_enabled_is_no_site():
     with pytest.raises(FogError, match="no fog call"):
         port("int f() { return glIsEnabled(GL_FOG); }", "a.c")
+
+
+@pytest.mark.parametrize(
+    ("declared", "density"), [("Air *", 3), ("const Air &", 3), ("Slider *", None), ("auto ", None)]
+)
+def test_a_method_is_not_known_by_its_name_alone(declared, density):
+    call = "it->get()" if "*" in declared else "it.get()"
+    code = f"""struct Air {{ float get() const {{ return 3; }} }};
+        int main() {{ {declared}it = find(); {ON} glFogf(GL_FOG_DENSITY, {call}); }}"""
+    assert port(code, "a.cpp").sites[-1].value == density
+
+
+@pytest.mark.parametrize(
+    ("rest", "densities"),
+    [("done: glFogf(GL_FOG_DENSITY, 3);", [3]), ("glFogf(GL_FOG_DENSITY, 3); done: tidy();", [2, 3])],
+)
+def test_a_goto_leaves_a_state_only_if_it_skips_the_rest_of_the_fog(rest, densities):
+    code = f"int main(int x) {{ {ON} glFogf(GL_FOG_DENSITY, 2); if (x) goto done; {rest} }}"
+    assert sorted(fog.density for fog in port(code, "a.c").states) == densities

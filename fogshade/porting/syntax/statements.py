@@ -76,6 +76,16 @@ class Statements:
         lent = [self._reader.garbled(one, r"\w+") for one in given if result.type.is_reference]
         return Block("", (*lent, *(Assign("", (result, self._read(one))) for one in given), Jump("return")))
 
+    def _goto(self, node: Parsed) -> Node:
+        """A jump to a label may skip anything. It is as good as a return if no fog follows the label."""
+        function = node
+        while function.parent and not FUNCTION.fullmatch(function.type):
+            function = function.parent
+        label = re.escape(self._code.quote(node.named_children[0]))
+        landing = re.search(rf"(?s)\b{label}\s*:.*", self._code.text[function.start_byte : function.end_byte])
+        is_final = landing and "fog" not in landing[0].lower()
+        return If("goto", (_OPEN, Jump("return") if is_final else NOTHING))
+
     def statement(self, node: Parsed | None) -> Node:
         if node is None:
             return NOTHING
@@ -89,8 +99,8 @@ class Statements:
         if kind in ("enumerator_list", "enum_member_declaration_list"):
             return Block("", tuple(self._declarations.enumerators(node)))
         if jump := _JUMP.fullmatch(kind):
-            if jump[1] in ("goto", "break", "continue"):  # with a label, it may skip anything
-                return If("goto", (_OPEN, Jump("return"))) if parts else Jump(jump[1])
+            if jump[1] in ("goto", "break", "continue"):
+                return self._goto(node) if parts else Jump(jump[1])
             return self._return(parts) if jump[1] == "return" else Jump("exit")
         if kind in ("catch_clause", "except_clause") and node.parent:  # what it tried may be half done
             return If("", (_OPEN, Block("", (garbled(node.parent), self._block(parts)))))

@@ -97,7 +97,7 @@ class Run:
             self.memory.flow.change(lambda _: Device())
         elif not (is_api or library.is_buffer_method(node)) and _is_of_use(node, values, runner):
             found = self._program.callees(node, runner.unit)
-            if self._may_follow(found, runner) and found[0].is_helper:
+            if self._may_follow(found, runner) and found[0].is_helper and _is_meant(found[0], node, runner):
                 return self._follow(node, found[0], values[1:], runner)
         if (result := None if found else library.call(node, values, runner.evaluator)) is None:
             self._unknown_call(node, values, runner)
@@ -201,6 +201,14 @@ def _is_of_use(node: Call, values: list[Any], runner: Runner) -> bool:
     handed = [value for part, value in pairs if part.names & runner.slice.needed]
     may_refer = runner.unit.source.has_references and any(map(choices_of, handed))
     return node.name in runner.slice.needed or may_refer or any(isinstance(one, Array) for one in handed)
+
+
+def _is_meant(callee: Unit, node: Call, runner: Runner) -> bool:
+    """Whether more than its name says that the call is to this function: another class may have one too."""
+    receiver = node.parts[0]
+    variable = runner.evaluator.variable(receiver)
+    owner = variable.declared.type.name if variable else getattr(receiver, "name", "")
+    return receiver.text in SELF or owner in callee.scope
 
 
 def _bound(node: Call, callee: Unit, values: list[Any]) -> dict[str, Any]:
