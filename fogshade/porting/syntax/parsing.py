@@ -32,6 +32,7 @@ class Code:
         self._aliases |= dict(re.findall(r"using (\w+) *= *([\w ]{1,40});", text))
         self._aliases |= {name: body for a, body, b in _UNION.findall(text) for name in (a, b) if name}
         self.root = _parse(skeleton.encode("ascii", "replace"), language)
+        self._labels: dict[Parsed, set[str]] = {}
 
     def quote(self, node: Parsed | None) -> str:
         start, end = node.byte_range if node else (0, 0)
@@ -39,6 +40,13 @@ class Code:
 
     def line(self, node: Parsed) -> int:
         return bisect_right(self._line_ends, node.start_byte) + 1
+
+    def labels_after_fog(self, function: Parsed) -> set[str]:
+        """Those of its labels past which it does not mention fog."""
+        if function not in self._labels:
+            rest = re.split(r"(?i)fog\w*", self.text[function.start_byte : function.end_byte])[-1]
+            self._labels[function] = set(re.findall(r"\b(\w+)\s*:", rest))
+        return self._labels[function]
 
     def type(self, text: str, declarator: str = "") -> Type:
         """A union's name is the list of its members."""

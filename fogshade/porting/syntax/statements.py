@@ -32,9 +32,11 @@ class Statements:
         self._code, self._reader = code, Expressions(code, self._lambda)
         self._read, self._declarations = self._reader.read, Declarations(code, self._reader)
         self._skips_lambdas = False
+        self._function = code.root  # that is being read
 
     def function(self, node: Parsed) -> tuple[list[Assign], Node]:
         """Its parameters and its body. Its result is a variable called return."""
+        outer, self._function = self._function, node
         self._reader.scope = self._reader.scope.new_child()
         layers = declarators(child(node, "declarator", "name") or node.children[0])
         listed = next(filter(None, (child(layer, "parameters") for layer in (*layers[::-1], node))), None)
@@ -46,7 +48,7 @@ class Statements:
         lists = (part for part in node.named_children if part.type == "field_initializer_list")
         steps = [self._initialiser(one) for part in lists for one in part.named_children if one.children]
         steps.append(self._return([body]) if body.type == "arrow_expression_clause" else self.statement(body))
-        self._reader.scope = self._reader.scope.parents
+        self._reader.scope, self._function = self._reader.scope.parents, outer
         has_goto = any(one.text == "goto" for one in steps[-1].nodes)
         return parameters, Block("return", (Block("unordered" if has_goto else "", tuple(steps)),))
 
@@ -78,12 +80,7 @@ class Statements:
 
     def _goto(self, node: Parsed) -> Node:
         """A jump to a label may skip anything. It is as good as a return if no fog follows the label."""
-        function = node
-        while function.parent and not FUNCTION.fullmatch(function.type):
-            function = function.parent
-        label = re.escape(self._code.quote(node.named_children[0]))
-        landing = re.search(rf"(?s)\b{label}\s*:.*", self._code.text[function.start_byte : function.end_byte])
-        is_final = landing and "fog" not in landing[0].lower()
+        is_final = self._code.quote(node.named_children[0]) in self._code.labels_after_fog(self._function)
         return If("goto", (_OPEN, Jump("return") if is_final else NOTHING))
 
     def statement(self, node: Parsed | None) -> Node:
