@@ -34,7 +34,7 @@ def add_depth_flags(parser: argparse.ArgumentParser) -> None:
     add(
         "--refine",
         action=argparse.BooleanOptionalAction,
-        help="move the depth's outlines to the picture's (default: for stereo and models)",
+        help="remove the depth's noise, and move its outlines to the picture's (default: unless it is exact)",
     )
     add("--depth-channel", metavar="NAME", help="the EXR channel or NPZ array that holds depth")
     add("--disparity", type=numbers, metavar="FOCAL,BASELINE", help="the file holds disparity in pixels")

@@ -69,7 +69,7 @@ class DepthFormat:
     inverse: tuple[float, ...] | None = None  # the files hold relative inverse depth: its near and far
     distance: str | None = None  # they surely hold distance: "planar", or "radial" from the camera
     sky_from: float | None = None  # a depth from which on everything is sky
-    refine: bool | None = None  # move outlines to the picture's. By default only stereo's and a model's are
+    refine: bool | None = None  # remove noise, and move outlines to the picture's. None: unless it is exact
 
     def __post_init__(self) -> None:
         checks.choice("holes", self.holes, HOLES)

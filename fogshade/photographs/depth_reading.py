@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..depth import find_holes, from_inverse
+from ..depth import from_inverse
 from ..errors import FogError
 from ..files.depth import DepthFormat, MissingFlag
 from ..files.depth_channels import read_depth_values
@@ -31,7 +31,7 @@ class Inputs(NamedTuple):
 class MeasuredDepth(NamedTuple):
     depth: np.ndarray  # float32, at the file's resolution, with its holes still in it
     warning: str  # if it may be backwards; otherwise empty
-    is_estimated: bool  # by stereo matching or by a model, so its outlines are not exact
+    is_from_model: bool  # so its outlines are not exact, though it has no holes or noise
 
 
 def read_measured_depth(inputs: Inputs, format: DepthFormat, dataset_name: str | None) -> MeasuredDepth:
@@ -63,8 +63,7 @@ def read_measured_depth(inputs: Inputs, format: DepthFormat, dataset_name: str |
             raise FogError(f"{problem} It seems to hold {likely}. If it is right, leave out --dataset.")
         if not is_read_as_distance:
             warning = f"{problem} It may hold distance, and not its inverse."
-    is_matched = bool(format.disparity and find_holes(depth).any())  # a renderer's disparity has no holes
-    return MeasuredDepth(depth, warning, is_matched or bool(format.inverse))
+    return MeasuredDepth(depth, warning, bool(format.inverse))
 
 
 def model_depth(model: str, picture: np.ndarray, format: DepthFormat) -> MeasuredDepth:

@@ -41,7 +41,7 @@ class Draft(NamedTuple):
         """Inverse depth for every pixel. It averages logarithms, so near things do not outweigh far ones."""
         from scipy import ndimage
 
-        solidity = np.maximum(1 - self.sky, 1e-6) ** 2
+        solidity = solidity_of(self.sky)
         weights = self.weights * solidity
         log_inverse = np.log(self.inverse, out=np.zeros_like(self.inverse), where=self.inverse > 0)
         smooth = spread(Samples(log_inverse * weights, weights), guide, self.reach, self.guess)
@@ -54,6 +54,11 @@ class Draft(NamedTuple):
             small = self.detail_trust * detail * np.exp(-((detail / _SMALL_DETAIL) ** 2))
             smooth += ndimage.gaussian_filter(small, (0.7, 2.5))  # along the rows, so no return shows alone
         return np.minimum(np.exp(smooth), self.inverse.max())
+
+
+def solidity_of(sky: np.ndarray) -> np.ndarray:
+    """A weight that is 1 on a surface, and nearly 0 in the sky, where measurements are false."""
+    return np.maximum(1 - sky, 1e-6) ** 2
 
 
 def spread(samples: Samples, guide: np.ndarray, reach: Pixels, guess: Guess | None = None) -> np.ndarray:

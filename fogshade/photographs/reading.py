@@ -95,7 +95,7 @@ class Reader:
 
     def read(self, inputs: Inputs) -> Photograph:
         color, meaning = read_picture(inputs.color)
-        depth, warning, is_estimated = self.measured(inputs, (color, meaning))
+        depth, warning, is_from_model = self.measured(inputs, (color, meaning))
         holes = int(np.count_nonzero(find_holes(depth))) / depth.size
         if holes == 1 and self.format.holes != "far":
             raise FogError(
@@ -111,8 +111,8 @@ class Reader:
         if sky is not None:
             check_shapes(inputs.color, color.shape, inputs.sky, sky.shape)
         refine = self.format.refine
-        if refine is None:
-            refine = is_estimated and self.format.holes == "repair"
+        if refine is None and is_from_model and self.format.holes == "repair":
+            refine = True
         depth = repair_depth(color, depth, sky, linear=meaning.linear, stretch=stretch, refine=refine)
 
         size = color.shape[1], color.shape[0]

@@ -296,23 +296,27 @@ def test_labels_may_be_a_palette_s_indices_and_are_never_guessed():
             read_photograph("a.png", "d.npy", sky=name)
 
 
+@pytest.mark.parametrize("is_disparity", [False, True])
 @pytest.mark.parametrize(
-    ("is_disparity", "has_holes", "refine", "is_kept"),
+    ("noise", "has_holes", "refine", "is_kept"),
     [
-        (True, True, None, False),
-        (True, True, False, True),
-        (True, False, None, True),
-        (False, True, None, True),
-        (False, True, True, False),
+        (0.05, True, None, False),
+        (0.05, True, False, True),
+        (0.05, False, None, True),
+        (0.05, False, True, False),
+        (0, True, None, True),
     ],
 )
-def test_only_stereo_is_refined_unless_the_user_says_so(is_disparity, has_holes, refine, is_kept):
-    noisy = GROUND.repeat(2, 0)[:24] * np.random.default_rng(0).uniform(0.95, 1.05, (24, 32))
-    stored = np.float32(1 / noisy if is_disparity else noisy)
+def test_only_a_sensor_s_depth_is_refined_unless_the_user_says_so(
+    is_disparity, noise, has_holes, refine, is_kept
+):
+    write_image("a.png", np.full((96, 128, 3), 30, np.uint8))
+    road = np.linspace(0.1, 0.5, 96)[:, None] * np.random.default_rng(0).normal(1, noise, (96, 128))
+    stored = np.float32(road if is_disparity else 1 / road)
     stored[0, 0] *= not has_holes
     format = DepthFormat(disparity=(1, 1) if is_disparity else None, refine=refine)
     depth = read_photograph("a.png", put("d.npy", stored), format).depth
-    assert np.allclose(depth[1:], noisy[1:], rtol=1e-5) == is_kept
+    assert np.allclose(depth[1:], 1 / road[1:], rtol=1e-5) == is_kept
 
 
 def test_the_command_says_how_much_it_took_for_sky(cli):

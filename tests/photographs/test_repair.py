@@ -86,12 +86,13 @@ def test_light_guides_as_its_srgb_does():
     st.sampled_from([(), (3,), (4,)]),
     st.integers(1, 3),
     st.integers(0, 255),
+    st.sampled_from([None, True]),
 )
-def test_any_depth_comes_back_whole_and_no_nearer_than_it_was(depth, channels, scale, darkest):
+def test_any_depth_comes_back_whole_and_no_nearer_than_it_was(depth, channels, scale, darkest, refine):
     assume((depth > 0).any())
     shape = depth.shape[0] * scale, depth.shape[1] * scale
     color = np.random.default_rng(0).integers(darkest, 256, (*shape, *channels), np.uint8)
-    repaired = repair_depth(color, depth)
+    repaired = repair_depth(color, depth, refine=refine)
     assert repaired.shape == shape and repaired.dtype == np.float32
     assert repaired.min() >= depth[depth > 0].min() * 0.9999  # float32 sums
 
