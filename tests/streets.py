@@ -34,3 +34,8 @@ def under_a_gantry(sky=BLUE):
     for part in (np.s_[20:170, 300:308], np.s_[20:170, 560:568], np.s_[20:28, 300:568]):
         color[part], truth[part] = (60, 60, 60), 15
     return color, truth
+
+
+def with_more_above(picture):
+    """As a wider lens would show it: its first row goes on for 200 more."""
+    return np.concatenate([picture[:1].repeat(200, 0), picture])

@@ -12,9 +12,7 @@ _RANGE = 1.5  # what gave no return is put this many times as far as the farthes
 _MARGIN = 0.1  # of the picture's width: merged sweeps, such as KITTI's, thin out at the sides
 _HIGHEST_BEAM = 0.06  # of the picture's height: the rows over which the highest beam curves
 
-# How high things reach above the camera, in multiples of the camera's own height.
-_STANDING = 16  # a tree or a house
-_OVERHANGING = 4  # a traffic light, a gantry or a branch
+_OVERHEAD = 4  # camera heights above the camera: a traffic light, a gantry or a branch
 
 
 class Background(NamedTuple):
@@ -47,19 +45,23 @@ class Background(NamedTuple):
 
 
 def limited_in_height(inverse: np.ndarray, sweep: Sweep, sky: np.ndarray) -> np.ndarray:
-    """A guess of inverse depth, brought nearer where it would make a thing unusually tall."""
-    height = _STANDING + _overhangs(sky) * (_OVERHANGING - _STANDING)
-    rows_up = np.maximum(sweep.horizon - np.arange(len(sky), dtype=np.float32), 0)[:, None]
-    ceiling = _ground_slope(sweep) * rows_up / height
-    larger = np.maximum(inverse, ceiling)
-    return larger * ((inverse / larger) ** 4 + (ceiling / larger) ** 4) ** 0.25  # a smooth maximum
+    """A guess of inverse depth, brought nearer where it would hang a thing unusually high."""
+    least = ceiling(sweep) / _OVERHEAD * _overhangs(sky)
+    larger = np.maximum(inverse, least)
+    return larger * ((inverse / larger) ** 4 + (least / larger) ** 4) ** 0.25  # a smooth maximum
+
+
+def ceiling(sweep: Sweep) -> np.ndarray:
+    """For each row, the inverse depth of a ceiling that is as far above the camera as the ground is below.
+
+    It mirrors the ground about the horizon, so no focal length is needed.
+    """
+    rows_up = np.maximum(sweep.horizon - np.arange(len(sweep.inverse), dtype=np.float32), 0)
+    return _ground_slope(sweep) * rows_up[:, None]
 
 
 def _ground_slope(sweep: Sweep) -> float:
-    """The ground's inverse depth grows by this with each row below the horizon.
-
-    So does that of a ceiling as far above the camera, with each row above. No focal length is needed.
-    """
+    """The ground's inverse depth grows by this with each row below the horizon."""
     rows, columns = np.nonzero(sweep.returns)
     is_low = rows >= max(np.percentile(rows, 75), sweep.horizon + 1)
     if not is_low.any():

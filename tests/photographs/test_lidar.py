@@ -4,7 +4,7 @@ import middlebury
 import numpy as np
 import pytest
 from scipy import ndimage
-from streets import street, sweep_of, under_a_gantry
+from streets import street, sweep_of, under_a_gantry, with_more_above
 
 from fogshade.photographs.repair import repair_depth
 
@@ -97,3 +97,11 @@ def test_returns_of_wildly_different_sizes_give_no_nan():
     truth[:, :320] *= 1e-12
     truth[:, 320:] *= 1e18
     assert (repair_depth(color, middlebury.lidar(np.where(np.isinf(truth), 0, truth))) > 0).all()
+
+
+def test_a_distant_tower_is_as_far_at_its_top_as_at_its_foot():
+    color, truth = street(2)
+    color[:122, 400:480], truth[:122, 400:480] = (70, 60, 60), 400
+    color, truth = (with_more_above(each) for each in (color, truth))
+    depth = repair_depth(color, sweep_of(truth, 260))[:, 420:460]
+    assert np.median(depth[:10]) > 0.9 * np.median(depth[270:300])
