@@ -8,24 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .beyond import Background
+from .beyond import Background, ceiling
 from .guided import Samples, ramp, resized, shape_within
 from .lidar import Sweep
 from .night_sky import find_night_sky
-from .open_sky import (
-    WIDEST_POLE,
-    Evidence,
-    NearestSky,
-    OpenSky,
-    blueness,
-    brightness,
-    find_open_sky,
-    is_smooth,
-    tint,
-)
+from .open_sky import WIDEST_POLE, NearestSky, OpenSky, find_open_sky
+from .sky_colors import blueness, brightness, tint
+from .sky_regions import Evidence, is_smooth
 
 _INDOORS = 12  # metres: an RGB-D camera sees no farther
 _OPEN_VIEW = 15, 35  # metres to the highest returns: a near wall, and a view
+_TOO_HIGH_FOR_AN_AWNING = 2, 4  # camera heights above the camera, at the depth of the returns below
 _UNMEASURED = 0.02  # a region with a smaller share of measured pixels is a hole
 _SKY_COLORED = 60, 20  # differences from the nearest sky's colour: a pixel is unlike it, and like it
 _GAP_DISTANCE = 0.25, 0.08  # from the open sky, of the longer side: a gap is too far, and near enough
@@ -54,9 +47,10 @@ def sky_of_sweep(guide: np.ndarray, sweep: Sweep, background: Background) -> np.
         return float(ramp(solidity, 0.3, 0.1))
 
     is_open = np.maximum(background.no_return, ramp(1 / background.inverse, *_OPEN_VIEW))
+    is_no_wall = np.maximum(is_open, ramp(ceiling(sweep) / background.inverse, *_TOO_HIGH_FOR_AN_AWNING))
     evidence = Evidence(
         emptiness,
-        lambda pixels: float(np.percentile(is_open.take(pixels[::7]), 80)),
+        lambda pixels: float(np.percentile(is_no_wall.take(pixels[::7]), 80)),
         _is_indoors(sweep.inverse[sweep.returns]),
     )
     smooth = is_smooth(guide)

@@ -3,7 +3,7 @@
 import middlebury
 import numpy as np
 import pytest
-from streets import BLUE, WHITE, street, sweep_of, under_a_gantry
+from streets import BLUE, WHITE, street, sweep_of, under_a_gantry, with_more_above
 
 from fogshade.photographs.repair import repair_depth
 
@@ -189,3 +189,41 @@ def test_a_dark_wood_over_a_sunlit_road_is_no_night_sky():
     color[:122], truth[:122] = (15, 20, 15), 45
     color[200:] = 230
     assert repair_depth(color, sweep_of(truth, 80))[:110].max() < 70
+
+
+@pytest.mark.parametrize("sky", [(210, 150, 90), (200, 90, 0), (85, 85, 90)], ids=["sunset", "red", "dusk"])
+@pytest.mark.parametrize("sensor", ["lidar", "stereo"])
+def test_a_wide_sky_is_sky_whatever_its_hue(sky, sensor):
+    color, truth = under_a_gantry(sky)
+    color[122:] = color[122:] // 2 + 100  # lit, so that it is not night
+    depth = sweep_of(truth, 60) if sensor == "lidar" else np.where(np.isinf(truth), 0, truth)
+    depth = repair_depth(color, depth)
+    assert np.isinf(depth[:15]).all() and np.isinf(depth[40:100, 320:540]).all()
+    assert depth[40:130, 70:210].max() < 45
+
+
+def test_a_huge_yellow_wall_that_the_beams_reach_is_no_sunset():
+    color, truth = street(2)
+    color[:122], truth[:122] = (210, 170, 90), 40
+    assert repair_depth(color, sweep_of(truth, 90)).max() < 100
+
+
+@pytest.mark.parametrize("sky", [BLUE, WHITE])
+def test_the_sky_goes_on_behind_a_wide_tree(sky):
+    color, truth = street(2, sky)
+    for tree in (np.s_[:130, 450:560], np.s_[:30, 560:]):
+        color[tree], truth[tree] = (30, 45, 30), 40
+    assert np.isinf(repair_depth(color, sweep_of(truth, 60))[36:110, 566:]).all()
+
+
+def test_a_white_sky_high_above_a_near_hedge_is_no_awning():
+    color, truth = map(with_more_above, street(2, WHITE))
+    color[50:390], truth[50:390] = (30, 45, 30), 13
+    assert np.isinf(repair_depth(color, sweep_of(truth, 260))[:45]).all()
+
+
+def test_a_near_white_wall_that_meets_a_white_sky_above_the_beams_is_not_opaque():
+    color, truth = street(2, (255, 255, 255))
+    color[:190, 440:], truth[:190, 440:] = (90, 80, 70), 7
+    color[:45, 442:630] = 255
+    assert np.isfinite(repair_depth(color, sweep_of(truth, 60))[:40, 470:620]).all()
