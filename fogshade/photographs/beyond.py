@@ -5,14 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from .guided import Samples, around, coarse_shape, ramp, resized
-from .lidar import Sweep, row_of_farthest
+from .lidar import Sweep, Top, row_of_farthest
 
-_MOST_BEYOND = 4  # times as far as its neighbours: enough to fade, and a soft error if it is wrong
-_RANGE = 1.5  # what gave no return is put this many times as far as the farthest returns
+_MOST_BEYOND = 5  # times as far as its neighbours: enough to fade, and a soft error if it is wrong
+_RANGE = 2.5  # what gave no return is put this many times as far as the farthest returns
 _MARGIN = 0.1  # of the picture's width: merged sweeps, such as KITTI's, thin out at the sides
 _HIGHEST_BEAM = 0.06  # of the picture's height: the rows over which the highest beam curves
 
-_OVERHEAD = 4  # camera heights above the camera: a traffic light, a gantry or a branch
+_NO_PARALLAX = 8  # metres
+
+# Heights above the camera, in multiples of the camera's own height.
+_ROOF = 9, 5  # a top is so high that what shows above it belongs to it, and so low that it need not
+_OVERHEAD = 4  # a traffic light, a gantry or a branch
 
 
 class Background(NamedTuple):
@@ -27,7 +31,7 @@ class Background(NamedTuple):
 
         rise = sweep.rise
         out_of_range = np.percentile(sweep.inverse[sweep.returns], 0.5) / _RANGE
-        no_return = _columns_without_return(sweep)
+        no_return = _columns_without_return(sweep) * _is_low(sweep)
 
         # A thing may go on up to the next beam. Past that, the picture has to show whether it still does.
         past_next_beam = ramp(rise / sweep.top.gaps.astype(np.float32), 0.15, 1.1)
@@ -88,7 +92,7 @@ def _columns_without_return(sweep: Sweep) -> np.ndarray:
     tops = sweep.top.rows
     has_returns = tops < height
     slack = _HIGHEST_BEAM * height + sweep.line_gap
-    below_all = ramp(tops - np.percentile(tops[has_returns], 5), slack, 1.5 * slack)
+    below_all = ramp(tops - _row_of_highest_beam(sweep.top, has_returns), slack, 1.5 * slack)
     # Between two higher columns the beam's curve hardly matters, so a smaller dip is proof.
     dip = tops - ndimage.grey_opening(tops, width // 4 + 1, mode="nearest")
     below_neighbours = ramp(dip, slack / 2, slack)
@@ -99,6 +103,18 @@ def _columns_without_return(sweep: Sweep) -> np.ndarray:
     margin = round(_MARGIN * width)
     no_return = np.pad(no_return[margin : width - margin], margin, "median", stat_length=margin + 1)
     return ndimage.median_filter(no_return, width // 15 + 1, mode="nearest")
+
+
+def _row_of_highest_beam(top: Top, has_returns: np.ndarray) -> float:
+    """A LiDAR stands above its camera, so the beam shows higher on near things. They are left out."""
+    is_far = has_returns & (top.inverse < 1 / _NO_PARALLAX)
+    return float(np.percentile(top.rows[is_far if is_far.mean() > 0.1 else has_returns], 5))
+
+
+def _is_low(sweep: Sweep) -> np.ndarray:
+    """From 0 to 1: whether a column's top is low enough for other things to show above it."""
+    rows = sweep.top.rows.clip(max=len(sweep.inverse) - 1)
+    return ramp(ceiling(sweep)[rows, 0] / sweep.top.inverse, *_ROOF)
 
 
 def _behind(own: np.ndarray, no_return: np.ndarray, out_of_range: float) -> np.ndarray:

@@ -105,3 +105,22 @@ def test_a_distant_tower_is_as_far_at_its_top_as_at_its_foot():
     color, truth = (with_more_above(each) for each in (color, truth))
     depth = repair_depth(color, sweep_of(truth, 260))[:, 420:460]
     assert np.median(depth[:10]) > 0.9 * np.median(depth[270:300])
+
+
+def test_a_near_hedge_on_which_the_beams_show_higher_does_not_put_a_wood_out_of_range():
+    color, truth = street(2)
+    color[:122], truth[:122] = (30, 45, 30), 15
+    color[:250, :200], truth[:250, :200] = (90, 130, 60), 4
+    returns = sweep_of(truth, 20)
+    returns[:70, 200:] = 0
+    assert repair_depth(color, returns)[:70, 280:].max() < 20
+
+
+def test_the_top_floor_of_a_tall_house_is_not_out_of_range_for_lying_between_two_beams():
+    color, truth = map(with_more_above, street(2))
+    color[:330, :200], truth[:330, :200] = (110, 50, 40), 30
+    color[60:325, 380:], truth[60:325, 380:] = (90, 80, 70), 55
+    color[60:325:6, 380:] = 30  # its storeys
+    returns = sweep_of(truth, 0)
+    returns[:90, 380:] = 0
+    assert repair_depth(color, returns)[62:90, 420:].max() < 70
