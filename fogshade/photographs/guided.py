@@ -134,8 +134,8 @@ class Samples(NamedTuple):
 
 
 def around(values: np.ndarray, choose: np.ufunc) -> np.ndarray:
-    """The least or greatest of each 3×3 neighbourhood."""
-    padded = np.pad(values, 1, "edge")
+    """The least or greatest of each 3×3 neighbourhood, in a map or in each channel of a guide."""
+    padded = np.pad(values, [(1, 1), (1, 1)] + [(0, 0)] * (values.ndim - 2), "edge")
     rows = choose(choose(padded[:-2], padded[1:-1]), padded[2:])
     return choose(choose(rows[:, :-2], rows[:, 1:-1]), rows[:, 2:])
 

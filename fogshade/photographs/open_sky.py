@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .clouds import find_clouds
 from .guided import Shape, difference, ramp
 from .sky_colors import blueness, brightness, tint
 from .sky_regions import Evidence, Region, pale_regions
 
 # Differences of colour, in 8-bit levels that are summed over the three channels.
 _SAME_SKY = 20  # the most that the sky differs on the two sides of a pole
-_SIMILAR_SKY = 60  # and the most for a blue sky, which pales toward the sun and the horizon
+_SIMILAR_SKY = 35  # and the most that a new part differs from the most similar part
 
 WIDEST_POLE = 0.025  # of the picture's longer side
 _WIDEST_TREE = 0.3
@@ -35,6 +36,7 @@ class NearestSky(NamedTuple):
 
     distance: np.ndarray  # as a share of the picture's longer side
     color_difference: np.ndarray  # between the two pixels
+    colors: np.ndarray  # of about a thousand of the sky's pixels
 
     @classmethod
     def of(cls, guide: np.ndarray, sky: np.ndarray) -> "NearestSky":
@@ -42,7 +44,12 @@ class NearestSky(NamedTuple):
 
         distance, (rows, columns) = ndimage.distance_transform_cdt(sky <= 0.5, return_indices=True)
         colors = guide.reshape(-1, 3).take(rows * sky.shape[1] + columns, 0)
-        return cls(distance.astype(np.float32) / max(sky.shape), difference(guide, colors).astype(np.float32))
+        pixels = np.flatnonzero(distance == 0)
+        return cls(
+            distance.astype(np.float32) / max(sky.shape),
+            difference(guide, colors).astype(np.float32),
+            guide.reshape(-1, 3)[pixels[:: 1 + len(pixels) // 1000]],
+        )
 
 
 class OpenSky(NamedTuple):
@@ -56,6 +63,17 @@ def find_open_sky(guide: np.ndarray, allowed: np.ndarray, evidence: Evidence) ->
     sky = _seeds(guide.shape[:2], regions, evidence.is_indoors)
     if sky.max() <= 0.5:
         return OpenSky(sky, None)
+    _grow(sky, guide, regions)
+    horizon = np.flatnonzero(allowed.any(axis=1))[-1] + 1
+    sky = np.maximum(sky, find_clouds(guide, sky > 0.9, evidence, horizon))
+    nearest = _grow(sky, guide, regions)
+    is_doubtful_but_alike = (sky <= _IN_DOUBT) & (nearest.color_difference < _SAME_SKY)
+    sky[is_doubtful_but_alike] *= _LIKE_THE_SKY / _IN_DOUBT
+    return OpenSky(sky, nearest)
+
+
+def _grow(sky: np.ndarray, guide: np.ndarray, regions: list[Region]) -> NearestSky:
+    """Adds to `sky` the regions that continue it."""
     nearest = NearestSky.of(guide, sky)
     for _ in range(_GROWTH_ROUNDS):
         undecided = (each for each in regions if sky.flat[each.pixels[0]] < _likelihood_beside_sky(each))
@@ -65,9 +83,7 @@ def find_open_sky(guide: np.ndarray, allowed: np.ndarray, evidence: Evidence) ->
         for region in joining:
             sky.put(region.pixels, _likelihood_beside_sky(region))
         nearest = NearestSky.of(guide, sky)
-    is_doubtful_but_alike = (sky <= _IN_DOUBT) & (nearest.color_difference < _SAME_SKY)
-    sky[is_doubtful_but_alike] *= _LIKE_THE_SKY / _IN_DOUBT
-    return OpenSky(sky, nearest)
+    return nearest
 
 
 def _seeds(shape: Shape, regions: list[Region], is_indoors: bool) -> np.ndarray:
@@ -107,15 +123,21 @@ def _likelihood_beside_sky(region: Region) -> np.float32:
 
 
 def _continues_sky(region: Region, nearest: NearestSky) -> bool:
-    """Whether only something narrow parts the region from sky of the same colour.
+    """Whether only something narrow parts the region from sky of its colour.
 
-    The less a region looks like paint, the wider that thing may be. A blue sky's colour also changes more.
+    The less it looks like paint, the wider that thing may be. Its colour may then be that of any part of the
+    sky, because a cloud may lie beside it.
     """
-    is_large = ramp(region.share, *_TOO_LARGE_FOR_A_SIGN) * (region.top <= _LOWEST_TOP)
+    is_large = ramp(region.share, *_TOO_LARGE_FOR_A_SIGN)
     is_blue = tint(region.color)
-    width = max(WIDEST_POLE, _WIDEST_TREE * is_large * max(region.openness, is_blue))
-    tolerance = max(_SAME_SKY, _SIMILAR_SKY * is_blue * max(is_large, region.is_at_top))
+    is_high = region.openness * (region.top <= _LOWEST_TOP)
+    width = max(WIDEST_POLE, _WIDEST_TREE * is_large * max(is_high, is_blue))
     facing = region.pixels[nearest.distance.take(region.pixels) < width]
     if len(facing) <= min(len(region.pixels) / 10, 200):  # they only meet at a corner
         return False
-    return bool(np.median(nearest.color_difference.take(facing)) < tolerance)
+    if np.median(nearest.color_difference.take(facing)) < _SAME_SKY:
+        return True
+    is_wide = region.is_at_top * region.openness * (region.share > _LEAST_WHITE_SKY)
+    is_no_paint = max(is_blue * max(is_large, region.is_at_top), is_wide)
+    from_any_part = np.percentile(np.abs(nearest.colors - region.color).sum(axis=1), 2)
+    return bool(from_any_part < _SIMILAR_SKY * is_no_paint)

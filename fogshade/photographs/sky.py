@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .beyond import Background, ceiling
+from .clouds import edges_of_clouds, small_clouds
 from .guided import Samples, ramp, resized, shape_within
 from .lidar import Sweep
 from .night_sky import find_night_sky
@@ -121,7 +122,7 @@ def _with_details(
     gaps = likeness * is_close * _may_be_a_gap(guide, nearest, surfaces)
     gaps *= _far_from_walls(likeness * smooth * surfaces.hits, nearest.distance == 0)
     sky = np.maximum(open_sky.likelihood, gaps)
-    clouds = np.maximum(_edges_of_clouds(guide, sky), _small_clouds(guide, sky) * (1 - surfaces.cover))
+    clouds = np.maximum(edges_of_clouds(guide, sky), small_clouds(guide, sky) * (1 - surfaces.cover))
     return np.maximum.reduce([sky, _fringe(sky, nearest), clouds])
 
 
@@ -158,30 +159,3 @@ def _fringe(sky: np.ndarray, nearest: NearestSky) -> np.ndarray:
     window = 2 * _FRINGE + 1
     contrast = np.maximum(ndimage.maximum_filter(nearest.color_difference, window), 80)
     return ramp(nearest.color_difference / contrast, 0.85, 0.15) * ndimage.maximum_filter(sky, window)
-
-
-def _edges_of_clouds(guide: np.ndarray, sky: np.ndarray) -> np.ndarray:
-    """They have sky on both sides and, unlike a wire or a white pole, a colour between those of the sides."""
-    from scipy import ndimage
-
-    window = 4 * _FRINGE + 1
-    is_sky = sky > 0.5
-    excess = np.zeros(sky.shape, np.float32)
-    for channel in (guide[..., 0], guide[..., 2]):
-        least = ndimage.minimum_filter(np.where(is_sky, channel, 255), window)
-        most = ndimage.maximum_filter(channel * is_sky, window)
-        values = channel.astype(np.float32)
-        excess = np.maximum.reduce([excess, least - values, values - most])
-    return ndimage.grey_closing(sky, window) * ramp(excess, 20, 8)
-
-
-def _small_clouds(guide: np.ndarray, sky: np.ndarray) -> np.ndarray:
-    """Islands that touch nothing but the sky and, unlike a lamp on a wire, are no darker than it."""
-    from scipy import ndimage
-
-    islands, _ = ndimage.label(sky < 0.95, np.ones((3, 3)))
-    at_border = np.concatenate([islands[0], islands[-1], islands[:, 0], islands[:, -1]])
-    is_enclosed = (islands > 0) & ~np.isin(islands, at_border)
-    green = guide[..., 1]  # stands for lightness
-    darkest = np.percentile(green[sky > 0.5][::5], 2)
-    return is_enclosed * ramp(green.astype(np.float32), darkest - 30, darkest)

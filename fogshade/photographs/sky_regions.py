@@ -9,7 +9,7 @@ from .guided import difference
 from .sky_colors import Palette, blueness, is_deep_blue
 
 # Differences of colour, in 8-bit levels that are summed over the three channels.
-_ROUGH = 24  # the difference between neighbours that ends a region
+ROUGH = 24  # the difference between neighbours that ends a region
 _HAZY_EDGE = 30  # and that over four pixels
 
 _TOP_EDGE = 0.02  # of the picture's height: rectifying may spoil the very first rows
@@ -49,8 +49,8 @@ def is_smooth(guide: np.ndarray) -> np.ndarray:
     from scipy import ndimage
 
     rough = np.zeros(guide.shape[:2], bool)
-    rough[:-1] = difference(guide[1:], guide[:-1]) > _ROUGH
-    rough[:, :-1] |= difference(guide[:, 1:], guide[:, :-1]) > _ROUGH
+    rough[:-1] = difference(guide[1:], guide[:-1]) > ROUGH
+    rough[:, :-1] |= difference(guide[:, 1:], guide[:, :-1]) > ROUGH
     soft = ndimage.uniform_filter(guide, (3, 3, 1), mode="nearest")
     rough[2:-2] |= difference(soft[4:], soft[:-4]) > _HAZY_EDGE
     rough[:, 2:-2] |= difference(soft[:, 4:], soft[:, :-4]) > _HAZY_EDGE
@@ -84,7 +84,7 @@ def pale_regions(guide: np.ndarray, allowed: np.ndarray, evidence: Evidence) -> 
 def _plain_sky(guide: np.ndarray, allowed: np.ndarray, evidence: Evidence) -> np.ndarray:
     """True in a region that is sky whatever its hue, if there is one.
 
-    It is at the top edge, empty, over an open view, and either huge, or large and brighter than the land.
+    It is at the top edge, empty, over an open view, and either huge, or large and the brightest thing.
     """
     from scipy import ndimage
 
@@ -98,5 +98,5 @@ def _plain_sky(guide: np.ndarray, allowed: np.ndarray, evidence: Evidence) -> np
     if is_inside.mean() < _LARGE or min(evidence.emptiness(pixels), evidence.openness(pixels)) < 0.9:
         return none
     green = guide[..., 1]  # stands for lightness
-    is_sky = is_inside.mean() > _HUGE or np.median(green[is_inside]) > np.percentile(green[~is_inside], 85)
-    return is_inside if is_sky else none
+    is_brightest = np.median(green[is_inside]) > 0.92 * np.percentile(green[::3, ::3], 98)
+    return is_inside if is_brightest or is_inside.mean() > _HUGE else none

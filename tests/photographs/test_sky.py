@@ -227,3 +227,32 @@ def test_a_near_white_wall_that_meets_a_white_sky_above_the_beams_is_not_opaque(
     color[:190, 440:], truth[:190, 440:] = (90, 80, 70), 7
     color[:45, 442:630] = 255
     assert np.isfinite(repair_depth(color, sweep_of(truth, 60))[:40, 470:620]).all()
+
+
+def with_a_bank_of_cloud(color, truth):
+    """It rests on the horizon, and reaches the right edge."""
+    rows, columns = np.indices(truth.shape)
+    cloud = np.clip((rows - 70 + 8 * np.sin(columns / 20)) / 6, 0, 1) * np.clip((columns - 300) / 6, 0, 1)
+    cloud = (cloud * np.isinf(truth))[..., None]
+    return np.uint8(color + cloud * (250.0 - color))
+
+
+@pytest.mark.parametrize("sky", [BLUE, (150, 152, 156)])
+def test_a_bank_of_cloud_is_sky(sky):
+    color, truth = street(2, sky)
+    assert np.isinf(repair_depth(with_a_bank_of_cloud(color, truth), sweep_of(truth, 60))[:112, 260:]).all()
+
+
+def test_a_white_hill_with_the_soft_edge_of_a_cloud_keeps_its_measured_depth():
+    color, truth = street(2)
+    color = with_a_bank_of_cloud(color, truth)
+    truth[color[..., 0] > 200] = np.minimum(truth, 40)[color[..., 0] > 200]
+    assert repair_depth(color, sweep_of(truth, 60))[90:112, 320:].max() < 60
+
+
+def test_blue_sky_beside_a_mast_is_sky_though_it_is_white_on_the_other_side():
+    color, truth = street(2)
+    color[:122, 400:420], truth[:122, 400:420] = (60, 60, 60), 30
+    color[:122, 260:400] = np.linspace(BLUE, WHITE, 140)  # it turns white toward the mast
+    color[:95, 420:], truth[:95, 420:] = (60, 60, 60), 30
+    assert np.isinf(repair_depth(color, sweep_of(truth, 60))[101:114, 426:]).all()
