@@ -3,7 +3,7 @@
 import middlebury
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
@@ -88,6 +88,7 @@ def test_light_guides_as_its_srgb_does():
     st.integers(0, 255),
     st.sampled_from([None, True]),
 )
+@example(np.ones((1, 1), np.float32), (3,), 1, 0, True)
 def test_any_depth_comes_back_whole_and_no_nearer_than_it_was(depth, channels, scale, darkest, refine):
     assume((depth > 0).any())
     shape = depth.shape[0] * scale, depth.shape[1] * scale
