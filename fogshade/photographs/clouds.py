@@ -4,7 +4,7 @@ import numpy as np
 
 from .guided import Samples, around, difference, ramp
 from .sky_colors import Palette
-from .sky_regions import ROUGH, Evidence
+from .sky_regions import ROUGH, SURE, Evidence
 
 # An edge is sharp if one pixel makes this share of the change across a few, or this many levels of colour.
 _SHARP_SHARE = 0.4
@@ -47,13 +47,15 @@ def find_clouds(guide: np.ndarray, is_sky: np.ndarray, evidence: Evidence, horiz
     is_candidate = np.bincount(labels) > _LEAST_PIXELS
     is_candidate &= np.bincount(labels, meets_sky.ravel()) > 0
     for (pixels,) in ndimage.value_indices(labels * is_candidate[labels], ignore_value=0).values():
+        if evidence.emptiness(pixels) < SURE:
+            continue
         rim = pixels[meets_sky.take(pixels)]
         outline = np.count_nonzero(is_outline.take(pixels))
         level = np.median(blue.take(pixels))
         is_lit = ramp(level - min(np.median(sky_beside.take(rim)), dark + _WHITE_CLOUD), *_SHADE)
         is_shapely = max(ramp(len(rim) / outline, *_IN_THE_OPEN), ramp(len(pixels) / outline, *_THICKNESS))
         is_soft_inside = ramp(grain.take(pixels).mean(), *_GRAIN)
-        clouds.put(pixels, evidence.emptiness(pixels) * is_lit * max(is_shapely * is_soft_inside, _IN_DOUBT))
+        clouds.put(pixels, is_lit * max(is_shapely * is_soft_inside, _IN_DOUBT))
     return clouds
 
 

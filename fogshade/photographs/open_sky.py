@@ -66,24 +66,24 @@ def find_open_sky(guide: np.ndarray, allowed: np.ndarray, evidence: Evidence) ->
     _grow(sky, guide, regions)
     horizon = np.flatnonzero(allowed.any(axis=1))[-1] + 1
     sky = np.maximum(sky, find_clouds(guide, sky > 0.9, evidence, horizon))
-    nearest = _grow(sky, guide, regions)
+    nearest = NearestSky.of(guide, sky)
     is_doubtful_but_alike = (sky <= _IN_DOUBT) & (nearest.color_difference < _SAME_SKY)
     sky[is_doubtful_but_alike] *= _LIKE_THE_SKY / _IN_DOUBT
     return OpenSky(sky, nearest)
 
 
-def _grow(sky: np.ndarray, guide: np.ndarray, regions: list[Region]) -> NearestSky:
+def _grow(sky: np.ndarray, guide: np.ndarray, regions: list[Region]) -> None:
     """Adds to `sky` the regions that continue it."""
-    nearest = NearestSky.of(guide, sky)
     for _ in range(_GROWTH_ROUNDS):
-        undecided = (each for each in regions if sky.flat[each.pixels[0]] < _likelihood_beside_sky(each))
+        undecided = [each for each in regions if sky.flat[each.pixels[0]] < _likelihood_beside_sky(each)]
+        if not undecided:
+            return
+        nearest = NearestSky.of(guide, sky)
         joining = [each for each in undecided if _continues_sky(each, nearest)]
         if not joining:
-            break
+            return
         for region in joining:
             sky.put(region.pixels, _likelihood_beside_sky(region))
-        nearest = NearestSky.of(guide, sky)
-    return nearest
 
 
 def _seeds(shape: Shape, regions: list[Region], is_indoors: bool) -> np.ndarray:
@@ -130,14 +130,14 @@ def _continues_sky(region: Region, nearest: NearestSky) -> bool:
     """
     is_large = ramp(region.share, *_TOO_LARGE_FOR_A_SIGN)
     is_blue = tint(region.color)
-    is_high = region.openness * (region.top <= _LOWEST_TOP)
+    is_high = region.is_clear and region.top <= _LOWEST_TOP
     width = max(WIDEST_POLE, _WIDEST_TREE * is_large * max(is_high, is_blue))
     facing = region.pixels[nearest.distance.take(region.pixels) < width]
     if len(facing) <= min(len(region.pixels) / 10, 200):  # they only meet at a corner
         return False
     if np.median(nearest.color_difference.take(facing)) < _SAME_SKY:
         return True
-    is_wide = region.is_at_top * region.openness * (region.share > _LEAST_WHITE_SKY)
+    is_wide = region.is_at_top and region.is_clear and region.share > _LEAST_WHITE_SKY
     is_no_paint = max(is_blue * max(is_large, region.is_at_top), is_wide)
     from_any_part = np.percentile(np.abs(nearest.colors - region.color).sum(axis=1), 2)
     return bool(from_any_part < _SIMILAR_SKY * is_no_paint)

@@ -12,6 +12,7 @@ from .sky_colors import Palette, blueness, is_deep_blue
 ROUGH = 24  # the difference between neighbours that ends a region
 _HAZY_EDGE = 30  # and that over four pixels
 
+SURE = 0.9  # of the evidence
 _TOP_EDGE = 0.02  # of the picture's height: rectifying may spoil the very first rows
 
 # Shares of the picture's area.
@@ -42,6 +43,11 @@ class Region(NamedTuple):
     @property
     def is_at_top(self) -> bool:
         return self.top <= _TOP_EDGE
+
+    @property
+    def is_clear(self) -> bool:
+        """The sensor gives no sign of a wall, either in it or below it."""
+        return min(self.emptiness, self.openness) > SURE
 
 
 def is_smooth(guide: np.ndarray) -> np.ndarray:
@@ -95,7 +101,7 @@ def _plain_sky(guide: np.ndarray, allowed: np.ndarray, evidence: Evidence) -> np
         return none
     is_inside = labels == at_top[np.bincount(labels.ravel())[at_top].argmax()]
     pixels = np.flatnonzero(is_inside)
-    if is_inside.mean() < _LARGE or min(evidence.emptiness(pixels), evidence.openness(pixels)) < 0.9:
+    if is_inside.mean() < _LARGE or min(evidence.emptiness(pixels), evidence.openness(pixels)) < SURE:
         return none
     green = guide[..., 1]  # stands for lightness
     is_brightest = np.median(green[is_inside]) > 0.92 * np.percentile(green[::3, ::3], 98)

@@ -256,3 +256,10 @@ def test_blue_sky_beside_a_mast_is_sky_though_it_is_white_on_the_other_side():
     color[:122, 260:400] = np.linspace(BLUE, WHITE, 140)  # it turns white toward the mast
     color[:95, 420:], truth[:95, 420:] = (60, 60, 60), 30
     assert np.isinf(repair_depth(color, sweep_of(truth, 60))[101:114, 426:]).all()
+
+
+def test_a_white_gable_with_a_soft_edge_is_no_cloud_if_the_beams_reach_its_foot():
+    color, truth = street(2)
+    color[:190, 420:], truth[:190, 420:] = (60, 60, 60), 9
+    color[20:80, 420:540] = np.linspace(BLUE, (255, 255, 255), 7)[np.arange(120).clip(max=6)]
+    assert repair_depth(color, sweep_of(truth, 70))[24:76, 480:536].max() < 20
