@@ -8,7 +8,7 @@ from .guided import Samples, around, coarse_shape, ramp, resized
 from .lidar import Sweep, Top, row_of_farthest
 
 _MOST_BEYOND = 4  # times as far as its neighbours: enough to fade, and a soft error if it is wrong
-_RANGE = 2  # what gave no return is put this many times as far as the farthest returns
+_RANGE = 1.5  # what gave no return is put this many times as far as the farthest returns
 _MARGIN = 0.1  # of the picture's width: merged sweeps, such as KITTI's, thin out at the sides
 _HIGHEST_BEAM = 0.06  # of the picture's height: the rows over which the highest beam curves
 

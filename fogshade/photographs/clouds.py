@@ -85,11 +85,11 @@ def edges_of_clouds(guide: np.ndarray, sky: np.ndarray) -> np.ndarray:
 
 
 def small_clouds(guide: np.ndarray, sky: np.ndarray) -> np.ndarray:
-    """Islands in the sky that, unlike a lamp on a wire, are no darker than it."""
+    """Islands that touch nothing but the sky and, unlike a lamp on a wire, are no darker than it."""
     from scipy import ndimage
 
     islands, _ = ndimage.label(sky < 0.95, np.ones((3, 3)))
-    at_border = np.concatenate([islands[-1], islands[:, 0], islands[:, -1]])  # the top edge may cut a cloud
+    at_border = np.concatenate([islands[0], islands[-1], islands[:, 0], islands[:, -1]])
     is_enclosed = (islands > 0) & ~np.isin(islands, at_border)
     green = guide[..., 1]  # stands for lightness
     darkest = np.percentile(green[sky > 0.5][::5], 2)
