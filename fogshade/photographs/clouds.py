@@ -4,7 +4,7 @@ import numpy as np
 
 from .guided import Samples, around, difference, ramp
 from .sky_colors import Palette
-from .sky_regions import ROUGH, SURE, Evidence
+from .sky_regions import ROUGH, SURE, Evidence, color_steps
 
 # An edge is sharp if one pixel makes this share of the change across a few, or this many levels of colour.
 _SHARP_SHARE = 0.4
@@ -60,14 +60,11 @@ def find_clouds(guide: np.ndarray, is_sky: np.ndarray, evidence: Evidence, horiz
 
 
 def _is_sharp(guide: np.ndarray) -> np.ndarray:
-    step = np.zeros(guide.shape[:2], np.uint16)
-    step[:-1] = difference(guide[1:], guide[:-1])
-    step[:, :-1] = np.maximum(step[:, :-1], difference(guide[:, 1:], guide[:, :-1]))
     least = most = guide
     for _ in range(_EDGE_WIDTH // 2):
         least, most = around(least, np.minimum), around(most, np.maximum)
     change = difference(most, least)
-    return around(step > np.clip(np.float32(_SHARP_SHARE) * change, ROUGH, _SHARP), np.maximum)
+    return around(color_steps(guide) > np.clip(np.float32(_SHARP_SHARE) * change, ROUGH, _SHARP), np.maximum)
 
 
 def edges_of_clouds(guide: np.ndarray, sky: np.ndarray) -> np.ndarray:

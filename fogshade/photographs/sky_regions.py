@@ -50,13 +50,19 @@ class Region(NamedTuple):
         return min(self.emptiness, self.openness) > SURE
 
 
+def color_steps(guide: np.ndarray) -> np.ndarray:
+    """The greater of each pixel's differences from the next one down and the next one to the right."""
+    steps = np.zeros(guide.shape[:2], np.uint16)
+    steps[:-1] = difference(guide[1:], guide[:-1])
+    steps[:, :-1] = np.maximum(steps[:, :-1], difference(guide[:, 1:], guide[:, :-1]))
+    return steps
+
+
 def is_smooth(guide: np.ndarray) -> np.ndarray:
     """False at sharp edges, and at the soft ones of things in haze."""
     from scipy import ndimage
 
-    rough = np.zeros(guide.shape[:2], bool)
-    rough[:-1] = difference(guide[1:], guide[:-1]) > ROUGH
-    rough[:, :-1] |= difference(guide[:, 1:], guide[:, :-1]) > ROUGH
+    rough = color_steps(guide) > ROUGH
     soft = ndimage.uniform_filter(guide, (3, 3, 1), mode="nearest")
     rough[2:-2] |= difference(soft[4:], soft[:-4]) > _HAZY_EDGE
     rough[:, 2:-2] |= difference(soft[:, 4:], soft[:, :-4]) > _HAZY_EDGE
