@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .guided import Samples, around, coarse_shape, ramp, resized
+from .guided import around, local_mean, ramp, resized
 from .lidar import Sweep, Top, row_of_farthest
 
 _MOST_BEYOND = 4  # times as far as its neighbours: enough to fade, and a soft error if it is wrong
@@ -12,7 +12,7 @@ _RANGE = 1.5  # what gave no return is put this many times as far as the farthes
 _MARGIN = 0.1  # of the picture's width: merged sweeps, such as KITTI's, thin out at the sides
 _HIGHEST_BEAM = 0.06  # of the picture's height: the rows over which the highest beam curves
 
-_NO_PARALLAX = 8  # metres
+_NO_PARALLAX = 8  # metres, beyond which a beam's row hardly depends on what it hits
 
 # Heights above the camera, in multiples of the camera's own height.
 _ROOF = 9, 5  # a top is so high that what shows above it belongs to it, and so low that it need not
@@ -24,6 +24,7 @@ class Background(NamedTuple):
 
     inverse: np.ndarray  # of the depth
     no_return: np.ndarray  # from 0 to 1: whether a beam passed here and met nothing
+    ceiling: np.ndarray  # one column. Over an inverse depth, it gives a height in camera heights
 
     @classmethod
     def of(cls, sweep: Sweep) -> "Background":
@@ -31,7 +32,8 @@ class Background(NamedTuple):
 
         rise = sweep.rise
         out_of_range = np.percentile(sweep.inverse[sweep.returns], 0.5) / _RANGE
-        no_return = _columns_without_return(sweep) * _is_low(sweep)
+        ceiling = _ceiling(sweep)
+        no_return = _columns_without_return(sweep) * _is_low(sweep.top, ceiling)
 
         # A thing may go on up to the next beam. Past that, the picture has to show whether it still does.
         past_next_beam = ramp(rise / sweep.top.gaps.astype(np.float32), 0.15, 1.1)
@@ -45,17 +47,16 @@ class Background(NamedTuple):
 
         skyline = _skyline(sweep) * (rise <= 0)
         inverse *= np.clip(out_of_range / inverse, 1 / _MOST_BEYOND, 1) ** skyline
-        return cls(inverse, np.maximum(no_return.astype(np.float32) * past_next_beam, skyline))
+        return cls(inverse, np.maximum(no_return.astype(np.float32) * past_next_beam, skyline), ceiling)
+
+    def limited_in_height(self, sky: np.ndarray) -> np.ndarray:
+        """The inverse depth, brought nearer where it would hang a thing unusually high."""
+        least = self.ceiling / _OVERHEAD * _overhangs(sky)
+        larger = np.maximum(self.inverse, least)
+        return larger * ((self.inverse / larger) ** 4 + (least / larger) ** 4) ** 0.25  # a smooth maximum
 
 
-def limited_in_height(inverse: np.ndarray, sweep: Sweep, sky: np.ndarray) -> np.ndarray:
-    """A guess of inverse depth, brought nearer where it would hang a thing unusually high."""
-    least = ceiling(sweep) / _OVERHEAD * _overhangs(sky)
-    larger = np.maximum(inverse, least)
-    return larger * ((inverse / larger) ** 4 + (least / larger) ** 4) ** 0.25  # a smooth maximum
-
-
-def ceiling(sweep: Sweep) -> np.ndarray:
+def _ceiling(sweep: Sweep) -> np.ndarray:
     """For each row, the inverse depth of a ceiling that is as far above the camera as the ground is below.
 
     It mirrors the ground about the horizon, so no focal length is needed.
@@ -80,8 +81,7 @@ def _overhangs(sky: np.ndarray) -> np.ndarray:
 
     has_sky_beneath = np.maximum.accumulate(ndimage.minimum_filter(sky, 5)[::-1])[::-1]
     is_thing = np.maximum(1 - around(sky, np.maximum), 1e-3)
-    votes = Samples(has_sky_beneath * is_thing, is_thing).resized(coarse_shape(sky.shape))
-    return resized(ramp(votes.blurred(0.02).means, 0.05, 0.6), sky.shape)
+    return resized(ramp(local_mean(has_sky_beneath, is_thing, 0.02), 0.05, 0.6), sky.shape)
 
 
 def _columns_without_return(sweep: Sweep) -> np.ndarray:
@@ -111,10 +111,10 @@ def _row_of_highest_beam(top: Top, has_returns: np.ndarray) -> float:
     return float(np.percentile(top.rows[is_far if is_far.mean() > 0.1 else has_returns], 5))
 
 
-def _is_low(sweep: Sweep) -> np.ndarray:
+def _is_low(top: Top, ceiling: np.ndarray) -> np.ndarray:
     """From 0 to 1: whether a column's top is low enough for other things to show above it."""
-    rows = sweep.top.rows.clip(max=len(sweep.inverse) - 1)
-    return ramp(ceiling(sweep)[rows, 0] / sweep.top.inverse, *_ROOF)
+    rows = top.rows.clip(max=len(ceiling) - 1)
+    return ramp(ceiling[rows, 0] / top.inverse, *_ROOF)
 
 
 def _behind(own: np.ndarray, no_return: np.ndarray, out_of_range: float) -> np.ndarray:

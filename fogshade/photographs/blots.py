@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .guided import Samples, Smoother, coarse_shape, ramp, resized
+from .guided import Samples, Smoother, local_mean, ramp, resized
 
 # Shares of the picture's longer side.
 _REACH = 0.03
@@ -49,9 +49,7 @@ def _blot_likelihood(log_inverse: np.ndarray, solidity: np.ndarray, coverage: Co
     inverse = np.exp(log_inverse)  # on a plane it is linear, and so equals its mean
     mean = ndimage.uniform_filter(inverse, window, mode="nearest")
     plane = np.log(np.maximum(mean, inverse / window**2))  # the filter's running sum can round to 0
-    bend, measured = (
-        Samples(each * solidity, solidity).resized(coarse_shape(each.shape)).blurred(_FADE).means
-        for each in (np.abs(log_inverse - plane), coverage.support)
-    )
+    bend = local_mean(np.abs(log_inverse - plane), solidity, _FADE)
+    measured = local_mean(coverage.support, solidity, _FADE)
     is_coarse = ramp(coverage.line_gap / np.maximum(measured, 0.01), *_COARSE)
     return resized(np.maximum(ramp(bend * is_coarse, *_BENT), ramp(measured, *_GUESSED)), log_inverse.shape)

@@ -4,7 +4,7 @@ import numpy as np
 
 from .guided import Samples, around, difference, ramp
 from .sky_colors import Palette
-from .sky_regions import ROUGH, SURE, Evidence, color_steps
+from .sky_regions import IN_DOUBT, ROUGH, SURE, Evidence, color_steps, components
 
 # An edge is sharp if one pixel makes this share of the change across a few, or this many levels of colour.
 _SHARP_SHARE = 0.4
@@ -12,8 +12,7 @@ _SHARP = 70
 _EDGE_WIDTH = 7  # pixels
 _BLEND = 13  # pixels: the widest edge between a cloud and the sky
 
-_LEAST_PIXELS = 20
-_IN_DOUBT = 0.5  # a patch that is lit like a cloud, but has the grain or the shape of a wall
+_LEAST_PIXELS = 21
 _WHITE_CLOUD = 50  # levels above the sky's dark parts: a patch need be no brighter than that
 _DARKEST = 0.85  # of the darkest part of the open sky
 
@@ -25,7 +24,10 @@ _THICKNESS = 4, 5  # its area over its outline, in pixels: windows cut a wall in
 
 
 def find_clouds(guide: np.ndarray, is_sky: np.ndarray, evidence: Evidence, horizon: int) -> np.ndarray:
-    """From 0 to 1: empty, pale patches that no sharp edge parts from the sky, and that have no fine grain."""
+    """From 0 to 1: empty, pale patches that no sharp edge parts from the sky, and that have no fine grain.
+
+    A patch that is lit like a cloud, but has the grain or the shape of a wall, stays in doubt.
+    """
     from scipy import ndimage
 
     clouds = np.zeros(is_sky.shape, np.float32)
@@ -36,26 +38,25 @@ def find_clouds(guide: np.ndarray, is_sky: np.ndarray, evidence: Evidence, horiz
     is_sky = is_sky[:horizon]
     blue = guide[..., 2].astype(np.float32)
     darkest, dark = np.percentile(samples[:, 2], (2, 10))
-    is_soft = Palette.of(samples).holds(guide) & (blue >= _DARKEST * darkest) & ~_is_sharp(guide) & ~is_sky
+    is_soft = Palette.of(samples).contains(guide) & (blue >= _DARKEST * darkest) & ~_is_sharp(guide) & ~is_sky
     meets_sky = is_soft & around(is_sky, np.maximum)
     is_outline = is_soft & ~around(is_soft, np.minimum)
     grain = np.abs(blue - ndimage.uniform_filter(blue, 3))
     weights = is_sky.astype(np.float32)
     sky_beside = Samples(*(ndimage.uniform_filter(each, 15) for each in (blue * weights, weights))).means
 
-    labels = ndimage.label(is_soft)[0].ravel()
-    is_candidate = np.bincount(labels) > _LEAST_PIXELS
-    is_candidate &= np.bincount(labels, meets_sky.ravel()) > 0
-    for (pixels,) in ndimage.value_indices(labels * is_candidate[labels], ignore_value=0).values():
-        if evidence.emptiness(pixels) < SURE:
-            continue
+    for pixels in components(is_soft, _LEAST_PIXELS):
         rim = pixels[meets_sky.take(pixels)]
+        if not rim.size or evidence.emptiness(pixels) < SURE:
+            continue
         outline = np.count_nonzero(is_outline.take(pixels))
         level = np.median(blue.take(pixels))
         is_lit = ramp(level - min(np.median(sky_beside.take(rim)), dark + _WHITE_CLOUD), *_SHADE)
-        is_shapely = max(ramp(len(rim) / outline, *_IN_THE_OPEN), ramp(len(pixels) / outline, *_THICKNESS))
-        is_soft_inside = ramp(grain.take(pixels).mean(), *_GRAIN)
-        clouds.put(pixels, is_lit * max(is_shapely * is_soft_inside, _IN_DOUBT))
+        has_cloud_shape = max(
+            ramp(len(rim) / outline, *_IN_THE_OPEN), ramp(len(pixels) / outline, *_THICKNESS)
+        )
+        has_no_grain = ramp(grain.take(pixels).mean(), *_GRAIN)
+        clouds.put(pixels, is_lit * max(has_cloud_shape * has_no_grain, IN_DOUBT))
     return clouds
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from .draft import Draft, spread
-from .guided import Pixels, Samples, around, coarse_shape, nearest, ramp, resized
+from .guided import Pixels, Samples, around, local_mean, nearest, ramp, resized
 from .outliers import credible
 from .sky import sky_of_dense_depth
-from .speckles import credibility
+from .speckles import speckle_weights
 
 # Shares of the picture's longer side.
 _OUTLINE_ERROR = 0.006  # how far stereo and models misplace an outline
@@ -52,9 +52,9 @@ def draft_of_dense_depth(
             certainty = trust * (surfaces.weights == 1)
         else:
             trust *= _coverage(resized(known, shape))
-            is_credible = credibility(guide, surfaces, whole, trust, sky)
-            trust *= is_credible
-            reach += _SPECKLED_REACH * max(shape) * _is_speckled(is_credible, surfaces.weights)
+            not_speckle = speckle_weights(guide, surfaces, whole, trust, sky)
+            trust *= not_speckle
+            reach += _SPECKLED_REACH * max(shape) * _is_speckled(not_speckle, surfaces.weights)
         kept = np.zeros_like(known)
     else:
         is_rim = around(resized(known, shape), np.minimum) < 1
@@ -77,10 +77,9 @@ def _coverage(known: np.ndarray) -> np.ndarray:
     return np.maximum(ramp(nearby, *_WELL_MEASURED) ** 2, _AMONG_HOLES)
 
 
-def _is_speckled(is_credible: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _is_speckled(not_speckle: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """From 0 to 1: whether speckles are common around a pixel."""
-    speckles = Samples((1 - is_credible) * weights, weights).resized(coarse_shape(weights.shape))
-    return resized(ramp(speckles.blurred(_NEARBY / 3).means, *_SPECKLED), weights.shape)
+    return resized(ramp(local_mean(1 - not_speckle, weights, _NEARBY / 3), *_SPECKLED), weights.shape)
 
 
 def _with_nearest(samples: Samples) -> np.ndarray:

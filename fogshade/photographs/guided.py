@@ -122,15 +122,17 @@ class Samples(NamedTuple):
     def resized(self, shape: Shape) -> "Samples":
         return Samples(*(resized(each, shape) for each in self))
 
-    def blurred(self, reach: float) -> "Samples":
-        """By a share of the longer side, whatever the picture shows."""
-        from scipy import ndimage
-
-        return Samples(*(ndimage.gaussian_filter(each, reach * max(each.shape)) for each in self))
-
     @property
     def means(self) -> np.ndarray:
         return np.divide(self.sums, self.weights, np.zeros_like(self.sums), where=self.weights > 0)
+
+
+def local_mean(values: np.ndarray, weights: np.ndarray, reach: float) -> np.ndarray:
+    """A weighted Gaussian blur, on the coarse grid. `reach` is a share of the longer side."""
+    from scipy import ndimage
+
+    coarse = Samples(values * weights, weights).resized(coarse_shape(values.shape))
+    return Samples(*(ndimage.gaussian_filter(each, reach * max(each.shape)) for each in coarse)).means
 
 
 def around(values: np.ndarray, choose: np.ufunc) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 from .clouds import find_clouds
 from .guided import Shape, difference, ramp
 from .sky_colors import blueness, brightness, tint
-from .sky_regions import Evidence, Region, pale_regions
+from .sky_regions import IN_DOUBT, Evidence, Region, pale_regions
 
 # Differences of colour, in 8-bit levels that are summed over the three channels.
 _SAME_SKY = 20  # the most that the sky differs on the two sides of a pole
@@ -27,8 +27,7 @@ _TOO_LARGE_FOR_A_SIGN = 0.002, 0.008
 _TOO_LARGE_FOR_A_WALL = 0.03, 0.08  # a wall has windows or joints that cut it into smaller regions
 _TOO_LARGE_FOR_AN_AWNING = 0.06, 0.15
 
-_IN_DOUBT = 0.5  # a white region over a near wall: it may be an awning
-_LIKE_THE_SKY = 0.67  # such a region, if the sky elsewhere has its colour
+_LIKE_THE_SKY = 0.67  # the likelihood of a region in doubt, if the sky elsewhere has its colour
 
 
 class NearestSky(NamedTuple):
@@ -64,11 +63,11 @@ def find_open_sky(guide: np.ndarray, allowed: np.ndarray, evidence: Evidence) ->
     if sky.max() <= 0.5:
         return OpenSky(sky, None)
     _grow(sky, guide, regions)
-    horizon = np.flatnonzero(allowed.any(axis=1))[-1] + 1
+    horizon = np.flatnonzero(allowed.any(axis=1))[-1] + 1  # no sky is allowed from this row down
     sky = np.maximum(sky, find_clouds(guide, sky > 0.9, evidence, horizon))
     nearest = NearestSky.of(guide, sky)
-    is_doubtful_but_alike = (sky <= _IN_DOUBT) & (nearest.color_difference < _SAME_SKY)
-    sky[is_doubtful_but_alike] *= _LIKE_THE_SKY / _IN_DOUBT
+    is_doubtful_but_alike = (sky <= IN_DOUBT) & (nearest.color_difference < _SAME_SKY)
+    sky[is_doubtful_but_alike] *= _LIKE_THE_SKY / IN_DOUBT
     return OpenSky(sky, nearest)
 
 
@@ -104,7 +103,7 @@ def _likelihood(region: Region, is_indoors: bool) -> float:
     """An empty region needs two of three signs: a vivid colour, a large size, and a place at the top."""
     if region.top > _LOWEST_TOP or not region.is_pale:
         return 0
-    is_vivid = max(blueness(region.color), brightness(region.color), region.is_plain)
+    is_vivid = max(blueness(region.color), brightness(region.color), region.is_obvious)
     is_large = ramp(region.share, *_TOO_LARGE_FOR_A_WALL)
     has_two_signs = np.median([is_vivid, is_large, region.is_at_top])  # high only if two of the three are
     if is_indoors:
@@ -113,7 +112,7 @@ def _likelihood(region: Region, is_indoors: bool) -> float:
         enough = np.interp(blueness(region.color), (0, 1), (_LEAST_WHITE_SKY, _LEAST_BLUE_SKY))
         is_enough = ramp(region.share, _LEAST_BLUE_SKY / 4, float(enough))
     is_no_paint = max(region.openness, region.bluest, ramp(region.share, *_TOO_LARGE_FOR_AN_AWNING))
-    return float(region.emptiness * has_two_signs * is_enough * max(is_no_paint, _IN_DOUBT))
+    return float(region.emptiness * has_two_signs * is_enough * max(is_no_paint, IN_DOUBT))
 
 
 def _likelihood_beside_sky(region: Region) -> np.float32:
@@ -130,14 +129,14 @@ def _continues_sky(region: Region, nearest: NearestSky) -> bool:
     """
     is_large = ramp(region.share, *_TOO_LARGE_FOR_A_SIGN)
     is_blue = tint(region.color)
-    is_high = region.is_clear and region.top <= _LOWEST_TOP
+    is_high = region.is_unobstructed and region.top <= _LOWEST_TOP
     width = max(WIDEST_POLE, _WIDEST_TREE * is_large * max(is_high, is_blue))
     facing = region.pixels[nearest.distance.take(region.pixels) < width]
     if len(facing) <= min(len(region.pixels) / 10, 200):  # they only meet at a corner
         return False
     if np.median(nearest.color_difference.take(facing)) < _SAME_SKY:
         return True
-    is_wide = region.is_at_top and region.is_clear and region.share > _LEAST_WHITE_SKY
+    is_wide = region.is_at_top and region.is_unobstructed and region.share > _LEAST_WHITE_SKY
     is_no_paint = max(is_blue * max(is_large, region.is_at_top), is_wide)
     from_any_part = np.percentile(np.abs(nearest.colors - region.color).sum(axis=1), 2)
     return bool(from_any_part < _SIMILAR_SKY * is_no_paint)

@@ -61,7 +61,7 @@ def repair_depth(
             depth = _completed(resized(guide, depth.shape), depth, mask, refine)
         if depth.shape != shape:
             depth = _reciprocal(enlarged(_inverse(depth), resized(guide, depth.shape), guide))
-        if refine and not holes.any() and depth.size > 1:
+        if refine and not holes.any() and depth.size > 1:  # one pixel has no neighbour to smooth with
             depth = _completed(guide, depth, mask, refine)
     return depth if mask is None else np.where(nearest(mask, shape), _SKY, depth)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .beyond import Background, ceiling
+from .beyond import Background
 from .clouds import edges_of_clouds, small_clouds
 from .guided import Samples, ramp, resized, shape_within
 from .lidar import Sweep
@@ -48,7 +48,7 @@ def sky_of_sweep(guide: np.ndarray, sweep: Sweep, background: Background) -> np.
         return float(ramp(solidity, 0.3, 0.1))
 
     is_open = np.maximum(background.no_return, ramp(1 / background.inverse, *_OPEN_VIEW))
-    is_no_wall = np.maximum(is_open, ramp(ceiling(sweep) / background.inverse, *_TOO_HIGH_FOR_AN_AWNING))
+    is_no_wall = np.maximum(is_open, ramp(background.ceiling / background.inverse, *_TOO_HIGH_FOR_AN_AWNING))
     evidence = Evidence(
         emptiness,
         lambda pixels: float(np.percentile(is_no_wall.take(pixels[::7]), 80)),

@@ -32,7 +32,7 @@ class Palette(NamedTuple):
             min(_LEAST_COOLNESS, 0.95 * float(np.percentile(coolness, 5))),
         )
 
-    def holds(self, colors: np.ndarray) -> np.ndarray:
+    def contains(self, colors: np.ndarray) -> np.ndarray:
         blue, warm = colors[..., 2], _warmth(colors)
         is_cool = blue >= np.float32(self.least_coolness) * warm
         return (blue >= np.float32(self.least_blue)) & (is_cool | (warm >= _VERY_BRIGHT))

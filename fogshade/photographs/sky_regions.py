@@ -12,7 +12,8 @@ from .sky_colors import Palette, blueness, is_deep_blue
 ROUGH = 24  # the difference between neighbours that ends a region
 _HAZY_EDGE = 30  # and that over four pixels
 
-SURE = 0.9  # of the evidence
+SURE = 0.9  # emptiness or openness that leaves no doubt
+IN_DOUBT = 0.5  # the likelihood of sky for what may be a white wall or an awning
 _TOP_EDGE = 0.02  # of the picture's height: rectifying may spoil the very first rows
 
 # Shares of the picture's area.
@@ -35,7 +36,7 @@ class Region(NamedTuple):
     color: np.ndarray  # the median
     bluest: float  # the `blueness` of its bluest part
     is_pale: bool  # at least in part. One that is all deep blue can only continue a sky
-    is_plain: bool  # it is sky whatever its hue
+    is_obvious: bool  # it is sky whatever its hue
     emptiness: float
     openness: float
     top: float  # its first row, as a share of the picture's height
@@ -45,7 +46,7 @@ class Region(NamedTuple):
         return self.top <= _TOP_EDGE
 
     @property
-    def is_clear(self) -> bool:
+    def is_unobstructed(self) -> bool:
         """The sensor gives no sign of a wall, either in it or below it."""
         return min(self.emptiness, self.openness) > SURE
 
@@ -69,31 +70,36 @@ def is_smooth(guide: np.ndarray) -> np.ndarray:
     return ~rough
 
 
-def pale_regions(guide: np.ndarray, allowed: np.ndarray, evidence: Evidence) -> Iterator[Region]:
-    """Connected `allowed` pixels that have a sky's colour."""
+def components(mask: np.ndarray, least_pixels: float) -> list[np.ndarray]:
+    """The flat indices of each connected component that is large enough."""
     from scipy import ndimage
 
-    is_plain = _plain_sky(guide, allowed, evidence)
-    samples = guide[::3, ::3][is_plain[::3, ::3]]
-    pale = Palette.of(samples).holds(guide)
-    labels = ndimage.label((pale | is_deep_blue(guide)) & allowed)[0].ravel()
-    is_large = np.bincount(labels) >= _LEAST_PATCH * labels.size
-    for (pixels,) in ndimage.value_indices(labels * is_large[labels], ignore_value=0).values():
+    labels = ndimage.label(mask)[0].ravel()
+    is_large = np.bincount(labels) >= least_pixels
+    return [pixels for (pixels,) in ndimage.value_indices(labels * is_large[labels], ignore_value=0).values()]
+
+
+def pale_regions(guide: np.ndarray, allowed: np.ndarray, evidence: Evidence) -> Iterator[Region]:
+    """Connected `allowed` pixels that have a sky's colour."""
+    is_obvious = _obvious_sky(guide, allowed, evidence)
+    samples = guide[::3, ::3][is_obvious[::3, ::3]]
+    pale = Palette.of(samples).contains(guide)
+    for pixels in components((pale | is_deep_blue(guide)) & allowed, _LEAST_PATCH * allowed.size):
         colors = guide.reshape(-1, 3)[pixels[:: 1 + len(pixels) // 1000]]
         yield Region(
             pixels,
-            share=len(pixels) / labels.size,
+            share=len(pixels) / allowed.size,
             color=np.median(colors, axis=0),
             bluest=float(np.percentile(blueness(colors), 90)),
             is_pale=bool(pale.take(pixels).mean() > 0.1),
-            is_plain=bool(is_plain.take(pixels).mean() > 0.5),
+            is_obvious=bool(is_obvious.take(pixels).mean() > 0.5),
             emptiness=evidence.emptiness(pixels),
             openness=evidence.openness(pixels),
             top=pixels.min() // pale.shape[1] / len(pale),
         )
 
 
-def _plain_sky(guide: np.ndarray, allowed: np.ndarray, evidence: Evidence) -> np.ndarray:
+def _obvious_sky(guide: np.ndarray, allowed: np.ndarray, evidence: Evidence) -> np.ndarray:
     """True in a region that is sky whatever its hue, if there is one.
 
     It is at the top edge, empty, over an open view, and either huge, or large and the brightest thing.

@@ -12,7 +12,7 @@ from .guided import Samples, Smoother, coarse_shape, nearest, ramp, resized, sha
 # Differences of log depth.
 _STEP = 0.05  # between two neighbours: they lie on different surfaces
 _SAME_THING = 0.2
-_DISAGREES = 0.35  # with the surroundings: this lowers the credibility by a factor e
+_DISAGREES = 0.35  # with the surroundings: this lowers the weight by a factor e
 
 # Pairs of sizes at which a patch is surely small, and surely a surface.
 _AREA = 0.006, 0.012  # of the picture's
@@ -28,7 +28,7 @@ _LEAST_VOTE = 0.1  # so that a thin thing, which is all outline, can still agree
 _SPECKLE = 1e-3
 
 
-def credibility(
+def speckle_weights(
     guide: np.ndarray, surfaces: Samples, whole: np.ndarray, trust: np.ndarray, sky: np.ndarray
 ) -> np.ndarray:
     """Near 0 on speckles, and near 1 elsewhere.

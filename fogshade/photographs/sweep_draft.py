@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .beyond import Background, limited_in_height
+from .beyond import Background
 from .blots import Coverage
 from .draft import GUESSED, Draft, Guess
-from .guided import Samples, coarse_shape, ramp, resized
+from .guided import Samples, local_mean, ramp, resized
 from .lidar import Sweep
 from .open_sky import WIDEST_POLE
 from .sky import sky_of_sweep
@@ -39,8 +39,7 @@ def _mixed_returns(sweep: Sweep, background: Background) -> np.ndarray:
     log_inverse = sweep.support * np.log(sweep.inverse) + (1 - sweep.support) * np.log(background.inverse)
     jumps = np.maximum(np.abs(log_inverse - ndimage.uniform_filter(log_inverse, 7)) - _JUMP, 0)
     weights = np.maximum(sweep.support, 0.5)
-    nearby = Samples(jumps * weights, weights).resized(coarse_shape(jumps.shape)).blurred(0.01)
-    return resized(ramp(nearby.means, 0.005, 0.065), jumps.shape)
+    return resized(ramp(local_mean(jumps, weights, 0.01), 0.005, 0.065), jumps.shape)
 
 
 def _guess(sweep: Sweep, background: Background, sky: np.ndarray) -> Guess:
@@ -50,7 +49,7 @@ def _guess(sweep: Sweep, background: Background, sky: np.ndarray) -> Guess:
     # A pole or a mast's arm against the sky takes the depth of its own returns, however far away they are.
     sky_and_poles = ndimage.grey_closing(sky, round(WIDEST_POLE * max(sky.shape)) + 1)
     weights *= np.maximum(1 - sky_and_poles, 1e-3)
-    log_inverse = np.log(limited_in_height(background.inverse, sweep, sky))
+    log_inverse = np.log(background.limited_in_height(sky))
     # The higher a pixel lies above the returns, the less its own column tells.
     reach = 0.6 * np.maximum(sweep.rise, 0) / max(sky.shape)
     return Guess(Samples(log_inverse * weights, weights), reach)

@@ -11,7 +11,7 @@ from streets import street
 
 from fogshade.photographs.guided import Samples
 from fogshade.photographs.repair import repair_depth
-from fogshade.photographs.speckles import credibility
+from fogshade.photographs.speckles import speckle_weights
 
 
 def measured(truth, seed=0):
@@ -107,6 +107,6 @@ def test_a_pole_a_sign_over_it_and_a_thing_that_the_picture_shows_are_no_speckle
         truth[part] = 8
     color[lamp] = (200, 30, 30)
     everywhere = np.ones_like(truth)
-    weights = credibility(color, Samples(1 / truth, everywhere), 1 / truth, everywhere, 0 * everywhere)
+    weights = speckle_weights(color, Samples(1 / truth, everywhere), 1 / truth, everywhere, 0 * everywhere)
     assert min(np.median(weights[part]) for part in (pole, sign, lamp)) > 0.5
     assert weights[speckle].max() < 0.01
