@@ -1,6 +1,5 @@
 """Depth from the picture alone, by a model that the transformers library loads."""
 
-import threading
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -8,12 +7,12 @@ import numpy as np
 
 from ..files.depth import MissingFlag
 from .guided import resized
+from .model_loading import ONE_AT_A_TIME, loading
 
 DEFAULT_MODEL = "depth-anything/Depth-Anything-V2-Small-hf"
 DEFAULT_RANGE = (3.0, 200.0)  # metres to the nearest and the farthest thing, as in a street
 _FAMILIES = ("depth_anything", "dpt")  # the raw output of the others means something else
 _MOST_OBLONG = 6  # the ratio of a picture's sides, beyond which it is squeezed for the model
-_ONE_AT_A_TIME = threading.Lock()  # a model uses every core, and should be loaded once
 
 
 class Estimate(NamedTuple):
@@ -26,7 +25,7 @@ def estimate_depth(name: str, picture: np.ndarray) -> Estimate:
     height, width = picture.shape[:2]
     if max(height, width) > _MOST_OBLONG * min(height, width):  # the processor could round a side to 0
         picture = resized(picture, (min(height, _MOST_OBLONG * width), min(width, _MOST_OBLONG * height)))
-    with _ONE_AT_A_TIME:
+    with ONE_AT_A_TIME:
         processor, model = _load(name)
         inputs = processor(images=picture, input_data_format="channels_last", return_tensors="pt")
         values = model(**inputs).predicted_depth[0].numpy()
@@ -36,21 +35,14 @@ def estimate_depth(name: str, picture: np.ndarray) -> Estimate:
 @cache
 def _load(name: str) -> tuple[Any, Any]:
     """The processor and the model. Neither runs code that comes with the model's files."""
-    try:
+    with loading("depth", name):
         import torch
         from transformers import AutoImageProcessor, AutoModelForDepthEstimation
-    except ImportError as error:
-        raise MissingFlag(
-            f"--depth-model needs the model extra: pip install 'fogshade[model]'. Importing it gave: {error}"
-        ) from None
-    try:
+
         model = AutoModelForDepthEstimation.from_pretrained(
             name, dtype=torch.float32, trust_remote_code=False
         )
         processor = AutoImageProcessor.from_pretrained(name, backend="pil", trust_remote_code=False)
-    except Exception as error:  # the hub's client and each file format raise errors of their own
-        reason = str(error).strip().partition("\n")[0]
-        raise MissingFlag(f"cannot load the depth model {name}: {reason}") from None
     if model.config.model_type not in _FAMILIES:
         raise MissingFlag(
             f"{name} is a {model.config.model_type} model; --depth-model runs Depth Anything and DPT. "
