@@ -175,7 +175,7 @@ def _run_folders(args: argparse.Namespace, color: Path, depth: Path, recipe: Rec
 
 
 def _depth_note(recipe: Recipe, holes: float, sky: float) -> str:
-    return sky_note(sky) if recipe.depth_model else holes_note(recipe.depth.holes, holes, sky)
+    return sky_note(sky) if recipe.depth_model else holes_note(recipe.depth, holes, sky)
 
 
 class _Progress:

@@ -120,7 +120,7 @@ def _photo_opener(args: argparse.Namespace) -> "Opener":
         inputs = photographs[number or 0]
         photograph = reader.read(inputs)
         for note in filter(
-            None, (holes_note(args.holes, photograph.holes, photograph.sky), photograph.warning)
+            None, (holes_note(reader.format, photograph.holes, photograph.sky), photograph.warning)
         ):
             print(f"{inputs.color}: {note}", file=sys.stderr)
         # A data set gives cameras only for the pictures that have a camera file.

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from ..depth import Projection
 from ..errors import FogError
-from ..files.depth import DISTANCES, HOLES, BufferSettings, DepthFormat, Holes
+from ..files.depth import DISTANCES, HOLES, BufferSettings, DepthFormat
+from ..photographs.learned.backbone import REPAIR_MODEL
 from ..photographs.lens import Lens
 from ..photographs.public_datasets import DATASETS
 from ..photographs.reading import Reader
@@ -30,6 +31,13 @@ def add_depth_flags(parser: argparse.ArgumentParser) -> None:
         choices=HOLES,
         default="repair",
         help="repair them by the picture (default), fill them from their neighbours alone, or make them sky",
+    )
+    add(
+        "--repair-model",
+        nargs="?",
+        const=REPAIR_MODEL,
+        metavar="FOLDER",
+        help=f"better but slower repair outdoors, by {REPAIR_MODEL} from the Hugging Face hub or a folder",
     )
     add(
         "--refine",
@@ -64,12 +72,15 @@ def chosen_reader(args: argparse.Namespace) -> Reader:
     return Reader(_depth_format(args), _lens(args), args.dataset, args.sky_label)
 
 
-def holes_note(holes: Holes, share: float, sky: float) -> str:
+def holes_note(format: DepthFormat, share: float, sky: float) -> str:
     """`share` is that of the holes in the depth, and `sky` that of the sky in the picture."""
     if not share:
-        return ""
-    note = f"{100 * share:.3g}% of the depth is holes, {_HOLE_NOTES[holes]}."
-    return f"{note} {sky_note(sky)}" if holes == "repair" else note
+        return sky_note(sky) if format.repair_model else ""
+    note = f"{100 * share:.3g}% of the depth is holes, {_HOLE_NOTES[format.holes]}."
+    if format.holes != "repair":
+        return note
+    advice = " Outdoors, --repair-model gives better pictures." if sky and not format.repair_model else ""
+    return f"{note} {sky_note(sky)}{advice}"
 
 
 def sky_note(sky: float) -> str:
@@ -108,6 +119,7 @@ def _depth_format(args: argparse.Namespace) -> DepthFormat:
         inverse=args.inverse_depth,
         distance=args.depth_is,
         refine=args.refine,
+        repair_model=args.repair_model,
     )
 
 

@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
     foggy, foggy_meaning = read_picture(args.foggy_path)
     clear = converted(photo.color, photo.meaning, SRGB)
     result = fit(clear, converted(foggy, foggy_meaning, SRGB), photo.depth, photo.camera)
-    for message in (photo.warning, holes_note(args.holes, photo.holes, photo.sky), result):
+    for message in (photo.warning, holes_note(reader.format, photo.holes, photo.sky), result):
         if message:
             print(message, file=sys.stderr)
     if args.out:

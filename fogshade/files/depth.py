@@ -70,9 +70,12 @@ class DepthFormat:
     distance: str | None = None  # they surely hold distance: "planar", or "radial" from the camera
     sky_from: float | None = None  # a depth from which on everything is sky
     refine: bool | None = None  # remove noise, and move outlines to the picture's. None: unless it is exact
+    repair_model: str | None = None  # helps to repair holes: a name on the Hugging Face hub, or a folder
 
     def __post_init__(self) -> None:
         checks.choice("holes", self.holes, HOLES)
+        if self.repair_model and self.holes != "repair":
+            raise FogError(f"--repair-model has no effect with --holes {self.holes}.")
         if self.scale is not None:
             checks.positive("depth scale", self.scale)
         if self.distance is not None:

@@ -97,7 +97,7 @@ def _columns_without_return(sweep: Sweep) -> np.ndarray:
     dip = tops - ndimage.grey_opening(tops, width // 4 + 1, mode="nearest")
     below_neighbours = ramp(dip, slack / 2, slack)
     # Every LiDAR has beams that run level, and they give its farthest returns.
-    level_row = row_of_farthest(sweep.inverse * sweep.returns, farthest=1, above=75)
+    level_row = row_of_farthest(sweep.points, farthest=1, above=75)
     below_level_beams = ramp(tops - level_row - sweep.line_gap, 0, slack / 4)
     no_return = np.maximum.reduce([below_all, below_neighbours, below_level_beams]) * has_returns
     margin = round(_MARGIN * width)

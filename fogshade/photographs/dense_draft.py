@@ -3,7 +3,7 @@
 import numpy as np
 
 from .draft import Draft, spread
-from .guided import Pixels, Samples, around, local_mean, nearest, ramp, resized
+from .guided import Pixels, Samples, around, falloff, local_mean, nearest, ramp, resized
 from .outliers import credible
 from .sky import sky_of_dense_depth
 from .speckles import speckle_weights
@@ -63,7 +63,7 @@ def draft_of_dense_depth(
         is_in_guessed_sky = nearest(around(sky, np.maximum) > 0.5, known.shape) & (given_sky is None)
         kept = measured_sky | (solid & ~is_in_guessed_sky)
 
-    if measured_sky.any() and given_sky is None:  # a pixel is sky if most of what surrounds it is
+    if measured_sky.any():  # a pixel is sky if most of what surrounds it is
         votes = Samples(resized(measured_sky, shape) * trust, resized(known, shape) * trust)
         sky = np.maximum(sky, ramp(spread(votes, guide, reach), 0.2, 0.7))
     return Draft(surfaces.means, surfaces.weights * trust, reach, sky, certainty=certainty), kept
@@ -98,4 +98,4 @@ def _flatness(inverse: np.ndarray, radius: float) -> np.ndarray:
     mean = ndimage.uniform_filter(inverse.astype(np.float64), window, mode="nearest")
     bend = np.abs(inverse - mean) / np.maximum(np.maximum(inverse, mean), np.finfo(np.float32).tiny)
     bend = ndimage.maximum_filter(bend, window)
-    return np.maximum(1 / (1 + (bend / _BEND) ** 4), _AT_OUTLINE).astype(np.float32)
+    return np.maximum(falloff(bend, _BEND, 4), _AT_OUTLINE).astype(np.float32)

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .blots import Coverage, without_blots
 from .guided import Pixels, Samples, Smoother, coarse_shape, resized
 
 _WIDE_REACH = 0.03  # of the picture's longer side
@@ -34,19 +33,15 @@ class Draft(NamedTuple):
     sky: np.ndarray  # its likelihood, from 0 to 1
     guess: Guess | None = None
     certainty: np.ndarray | float = 0  # from 0 to 1: how far the draft stays as it is
-    coverage: Coverage | None = None  # if the measurements are sparse, and so may leave blots
     detail_trust: np.ndarray | None = None  # from 0 to 1: how far small details survive the smoothing
 
     def smoothed(self, guide: np.ndarray) -> np.ndarray:
         """Inverse depth for every pixel. It averages logarithms, so near things do not outweigh far ones."""
         from scipy import ndimage
 
-        solidity = solidity_of(self.sky)
-        weights = self.weights * solidity
+        weights = self.weights * solidity_of(self.sky)
         log_inverse = np.log(self.inverse, out=np.zeros_like(self.inverse), where=self.inverse > 0)
         smooth = spread(Samples(log_inverse * weights, weights), guide, self.reach, self.guess)
-        if self.coverage:
-            smooth = without_blots(smooth, np.maximum(solidity, 1e-6), self.coverage)
         detail = log_inverse - smooth
         smooth += self.certainty * detail
         if self.detail_trust is not None:

@@ -81,7 +81,7 @@ class Smoother:
             for each in (reach**2, np.maximum(_LEAST_TIE * reach**2, blur**2))
         )
         ties = [_ties(guide, most, least), _ties(guide.swapaxes(0, 1), most.T, least.T)]
-        for done in range(rounds):
+        for done in range(rounds if most.size > 1 else 0):  # one pixel has no neighbour to smooth with
             for each in ties:
                 links = each / -(4**done)
                 diagonal = 1 - links[1:] - links[:-1]
@@ -108,7 +108,12 @@ def _ties(guide: np.ndarray, most: np.ndarray, least: np.ndarray) -> np.ndarray:
     return ties
 
 
-def ramp(values: np.ndarray | float, zero: float, one: float) -> np.ndarray:
+def falloff(values: np.ndarray, half: float, power: int = 2) -> np.ndarray:
+    """A weight that is 1 at 0, and one half at ±`half`."""
+    return 1 / (1 + (values / half) ** power)
+
+
+def ramp(values: np.ndarray | float, zero: np.ndarray | float, one: np.ndarray | float) -> np.ndarray:
     """A soft threshold: 0 at `zero`, 1 at `one`, and level beyond them."""
     return np.clip((values - zero) / (one - zero), 0, 1)
 
@@ -127,6 +132,13 @@ class Samples(NamedTuple):
         return np.divide(self.sums, self.weights, np.zeros_like(self.sums), where=self.weights > 0)
 
 
+def blurred(values: np.ndarray, reach: float) -> np.ndarray:
+    """A Gaussian blur. `reach` is in the map's own cells."""
+    from scipy import ndimage
+
+    return ndimage.gaussian_filter(values, reach, mode="nearest")
+
+
 def local_mean(values: np.ndarray, weights: np.ndarray, reach: float) -> np.ndarray:
     """A weighted Gaussian blur, on the coarse grid. `reach` is a share of the longer side."""
     from scipy import ndimage
@@ -143,7 +155,7 @@ def around(values: np.ndarray, choose: np.ufunc) -> np.ndarray:
 
 
 def enlarged(
-    inverse: np.ndarray, small_guide: np.ndarray, guide: np.ndarray, wanted: np.ndarray | bool = True
+    inverse: np.ndarray, small_guide: np.ndarray, guide: np.ndarray, wanted: np.ndarray | np.bool = np.True_
 ) -> np.ndarray:
     """Inverse depth at the size of `guide`. Pixels that are not `wanted` are left rough.
 

@@ -86,6 +86,11 @@ class Sweep(NamedTuple):
         return cls(joined, farther, weights, returns, support, top, line_gap, horizon)
 
     @property
+    def points(self) -> np.ndarray:
+        """The inverse depth of each return, and 0 elsewhere."""
+        return self.inverse * self.returns
+
+    @property
     def rise(self) -> np.ndarray:
         """The rows by which each pixel lies above the top of its column. Negative below it."""
         return (self.top.rows - np.arange(len(self.inverse))[:, None]).astype(np.float32)

@@ -72,7 +72,7 @@ class Reader:
             object.__setattr__(self, "dataset", dataset_name(self.dataset))
         if self.sky_label is not None:
             object.__setattr__(self, "sky_label", checked_label(self.sky_label))
-        of_files = replace(self.format, holes="repair", inverse=None, refine=None)
+        of_files = replace(self.format, holes="repair", inverse=None, refine=None, repair_model=None)
         if self.depth_model and of_files != DepthFormat():
             raise FogError(
                 "--depth-model reads no depth file, so only --inverse-depth can describe its depth."
@@ -113,7 +113,15 @@ class Reader:
         refine = self.format.refine
         if refine is None and is_from_model and self.format.holes == "repair":
             refine = True
-        depth = repair_depth(color, depth, sky, linear=meaning.linear, stretch=stretch, refine=refine)
+        depth = repair_depth(
+            color,
+            depth,
+            sky,
+            linear=meaning.linear,
+            stretch=stretch,
+            refine=refine,
+            repair_model=self.format.repair_model,
+        )
 
         size = color.shape[1], color.shape[0]
         lens = self._lens(inputs, size)

@@ -1,8 +1,7 @@
 """A sensor's or a model's depth, made whole and brought to the picture's size along the picture's edges.
 
-Every kind of depth takes the same steps. It becomes a draft, with a weight for each pixel that says how far
-the draft is trusted there. The weighted draft is smoothed along the picture, so that trusted values replace
-doubtful ones on the same surface. Last, the likelihood of sky pushes each pixel away.
+The depth of surfaces and the likelihood of sky are found on a grid of limited size. The sky then pushes each
+pixel away, and the result is enlarged.
 """
 
 import numpy as np
@@ -11,11 +10,8 @@ from numpy.typing import ArrayLike
 from ..depth import checked_depth, find_holes
 from ..errors import FogError
 from ..files.pixels import checked_image
-from .dense_draft import draft_of_dense_depth
+from .completion import complete
 from .guided import Shape, enlarged, guide_of, nearest, resized, shape_within
-from .lidar import is_sparse
-from .roughness import is_noisy
-from .sweep_draft import draft_of_sweep
 
 SAME_SHAPE = 0.02  # by which the ratio of the sides may differ, for their rounding
 _FINE_PIXELS = 600_000  # of the grid on which the work is done
@@ -32,6 +28,7 @@ def repair_depth(
     linear: bool = False,
     stretch: float = SAME_SHAPE,
     refine: bool | None = None,
+    repair_model: str | None = None,
 ) -> np.ndarray:
     """Float32 depth of the picture's size, with no holes, and with inf for the sky.
 
@@ -41,6 +38,7 @@ def repair_depth(
     `linear` says that `color` is light, and not sRGB.
     `refine` removes noise and speckles, and moves outlines to the picture's. By default, that is done to
     depth that has both holes and noise, as stereo's or an RGB-D camera's has.
+    `repair_model` is "facebook/dinov2-small", or a folder with a copy of it. It helps to repair and refine.
     """
     color = checked_image("color", color)
     depth = checked_depth(depth)
@@ -58,11 +56,11 @@ def repair_depth(
     if holes.any() or refine or depth.shape != shape:
         guide = guide_of(color, linear)
         if holes.any():
-            depth = _completed(resized(guide, depth.shape), depth, mask, refine)
+            depth = _completed(resized(guide, depth.shape), depth, mask, refine, repair_model)
         if depth.shape != shape:
             depth = _reciprocal(enlarged(_inverse(depth), resized(guide, depth.shape), guide))
-        if refine and not holes.any() and depth.size > 1:  # one pixel has no neighbour to smooth with
-            depth = _completed(guide, depth, mask, refine)
+        if refine and not holes.any():
+            depth = _completed(guide, depth, mask, refine, repair_model)
     return depth if mask is None else np.where(nearest(mask, shape), _SKY, depth)
 
 
@@ -90,27 +88,21 @@ def _reciprocal(values: np.ndarray) -> np.ndarray:
 
 
 def _completed(
-    guide: np.ndarray, depth: np.ndarray, mask: np.ndarray | None, refine: bool | None
+    guide: np.ndarray,
+    depth: np.ndarray,
+    mask: np.ndarray | None,
+    refine: bool | None,
+    model: str | None,
 ) -> np.ndarray:
     """Depth without holes, of the same size."""
-    known = depth > 0
     inverse = _inverse(depth)
     if not inverse.any():
         return np.full_like(depth, _SKY)
     fine_guide = resized(guide, shape_within(depth.shape, _FINE_PIXELS))
     given_sky = None if mask is None else resized(mask, fine_guide.shape[:2])
-
-    if is_sparse(inverse > 0, known):
-        draft = draft_of_sweep(fine_guide, inverse, given_sky)
-        kept = np.zeros_like(known)  # a return that differed from the pixels around it would show as a dot
-    else:
-        if refine is None:
-            refine = is_noisy(inverse)
-        draft, kept = draft_of_dense_depth(fine_guide, inverse, known, given_sky, refine)
-
-    result = draft.smoothed(fine_guide)
+    result, sky, kept = complete(fine_guide, inverse, depth > 0, given_sky, refine, model)
     if mask is None:  # a given sky is put in later, to the pixel
-        result = _pushed_away(result, draft.sky)
+        result = _pushed_away(result, sky)
     return np.where(kept, depth, _reciprocal(enlarged(result, fine_guide, guide, ~kept)))
 
 

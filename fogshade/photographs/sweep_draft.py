@@ -3,7 +3,6 @@
 import numpy as np
 
 from .beyond import Background
-from .blots import Coverage
 from .draft import GUESSED, Draft, Guess
 from .guided import Samples, local_mean, ramp, resized
 from .lidar import Sweep
@@ -16,8 +15,7 @@ _JUMP = 0.15  # in log depth, from the mean of a few pixels around: more than a 
 _NO_RETURN = 0.06  # the weight of a guess where a beam has passed and met nothing
 
 
-def draft_of_sweep(guide: np.ndarray, inverse: np.ndarray, given_sky: np.ndarray | None) -> Draft:
-    sweep = Sweep.of(inverse, guide.shape[:2])
+def draft_of_sweep(guide: np.ndarray, sweep: Sweep, given_sky: np.ndarray | None) -> Draft:
     background = Background.of(sweep)
     sky = sky_of_sweep(guide, sweep, background) if given_sky is None else given_sky
     is_mixed = _mixed_returns(sweep, background)
@@ -27,7 +25,6 @@ def draft_of_sweep(guide: np.ndarray, inverse: np.ndarray, given_sky: np.ndarray
         _RETURN_REACH + _MIXED_REACH * max(sky.shape) * is_mixed,
         sky,
         _guess(sweep, background, sky),
-        coverage=Coverage(sweep.support, background.no_return, sweep.line_gap),
         detail_trust=sweep.support * (1 - is_mixed / 2),
     )
 

@@ -1,0 +1,85 @@
+"""Depth and sky for every pixel of the guide, from each kind of measurement, with or without a model."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .dense_draft import draft_of_dense_depth
+from .draft import solidity_of
+from .guided import Samples, blurred, local_mean, ramp, resized
+from .learned.alignment import aligned
+from .learned.head import PatchReading, read_patches
+from .learned.sky_matte import sky_matte
+from .lidar import Sweep, is_sparse
+from .outliers import credible
+from .patches import Measurements, patch_grid
+from .roughness import is_noisy
+from .sharpening import sharpened
+from .sweep_draft import draft_of_sweep
+
+_LINE_GAP = 10.5, 5.5  # rows between returns: they do not show a thing's outline, and they do
+_COVERED = 0.3, 0.7  # the share of the surroundings that lies among returns: little, and most
+_FADE = 0.008  # of the picture's longer side
+
+
+class Completion(NamedTuple):
+    inverse: np.ndarray  # of the depth of surfaces
+    sky: np.ndarray  # its likelihood, from 0 to 1
+    # Of the measurements, at their own size, those that stay. A noisy one would show as a dot.
+    kept: np.ndarray | np.bool = np.False_
+
+
+def complete(
+    guide: np.ndarray,
+    inverse: np.ndarray,
+    known: np.ndarray,
+    sky: np.ndarray | None,
+    refine: bool | None,
+    model: str | None,
+) -> Completion:
+    """`inverse` is 0 in holes and in a measured sky, and may be larger than `guide`. `sky` is the user's."""
+    shape = guide.shape[:2]
+    sweep = Sweep.of(inverse, shape) if is_sparse(inverse > 0, known) else None
+    if refine is None:
+        refine = not sweep and is_noisy(inverse)
+
+    if model:
+        reading = read_patches(model, guide)
+        if sky is None:
+            sky = sky_matte(guide, reading.sky_logit)
+        if sweep:
+            return _by_model(guide, sweep.points, sky, reading)
+        # Exact depth takes only the sky. So does a network's, whose outlines are finer than patches.
+        if refine and not known.all():
+            solid = credible(inverse, known) & (inverse > 0)
+            sky = np.maximum(sky, resized(known & (inverse == 0), shape))
+            return _by_model(guide, Samples(inverse * solid, solid).resized(shape).means, sky, reading)
+
+    if sweep:
+        return _by_returns(guide, sweep, sky)
+    draft, kept = draft_of_dense_depth(guide, inverse, known, sky, refine)
+    return Completion(draft.smoothed(guide), draft.sky, kept)
+
+
+def _by_model(guide: np.ndarray, inverse: np.ndarray, sky: np.ndarray, reading: PatchReading) -> Completion:
+    measured = _off_the_sky(inverse, sky)
+    return Completion(np.exp(-sharpened(aligned(reading, measured), guide, measured, solidity_of(sky))), sky)
+
+
+def _by_returns(guide: np.ndarray, sweep: Sweep, given_sky: np.ndarray | None) -> Completion:
+    """The draft stands where a LiDAR's returns lie close together. Elsewhere it would have blots."""
+    draft = draft_of_sweep(guide, sweep, given_sky)
+    solidity = solidity_of(draft.sky)
+    fine = -np.log(draft.smoothed(guide))
+    in_patches = Samples(fine * solidity, solidity).resized(patch_grid(fine.shape))
+    patches = Samples(*(blurred(each, 0.5) for each in in_patches)).means
+    even = sharpened(patches, guide, _off_the_sky(sweep.points, draft.sky), solidity)
+    is_covered = resized(ramp(local_mean(sweep.support, solidity, _FADE), *_COVERED), fine.shape)
+    is_close = is_covered * float(ramp(sweep.line_gap, *_LINE_GAP))
+    return Completion(np.exp(-(even + is_close * (fine - even))), draft.sky)
+
+
+def _off_the_sky(inverse: np.ndarray, sky: np.ndarray) -> Measurements:
+    """Those in the sky are false, or misplaced. If there are no others, they still give the unit."""
+    on_things = inverse * (sky < 0.5)
+    return Measurements.of(on_things if on_things.any() else inverse)

@@ -1,0 +1,1 @@
+"""Repair with a vision model, which tells the sky, and what is nearer, from the picture alone."""
