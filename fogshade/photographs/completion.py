@@ -43,7 +43,8 @@ def complete(
     if refine is None:
         refine = not sweep and is_noisy(inverse)
 
-    if model:
+    is_sky = known & (inverse == 0)
+    if model and not (known.all() and is_sky.any()):  # a network that gave a sky needs no help
         reading = read_patches(model, guide)
         if sky is None:
             sky = sky_matte(guide, reading.sky_logit)
@@ -51,8 +52,8 @@ def complete(
             return _by_model(guide, sweep.points, sky, reading)
         # Exact depth takes only the sky. So does a network's, whose outlines are finer than patches.
         if refine and not known.all():
-            solid = credible(inverse, known) & (inverse > 0)
-            sky = np.maximum(sky, resized(known & (inverse == 0), shape))
+            solid = credible(inverse, known) & ~is_sky
+            sky = np.maximum(sky, resized(is_sky, shape))
             return _by_model(guide, Samples(inverse * solid, solid).resized(shape).means, sky, reading)
 
     if sweep:

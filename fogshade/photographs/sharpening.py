@@ -12,15 +12,16 @@ from .patches import Measurements, patch_size
 # Lengths are in patches, and depths are logarithms.
 _OUTLINE_REACH = 1.2
 _DETAIL_REACH = 0.5
-_BLUR = 0.1  # over which depth crosses even the sharpest edge
+_BLUR = 0.12  # over which depth crosses even the sharpest edge
 
 _BEND = 0.03  # a departure from a plane that halves the weight of a patch's depth
+_FARTHER = 0.25  # than the patches around it, which multiplies that weight by e
 _PLANE = 0.015  # with less, the patches' slope is kept, whatever edges are painted on it
 _STRAY = 0.15  # a distance from the depths of all patches nearby that halves a measurement's weight
 _DETAIL = 0.1  # a departure from the smooth depth that is small enough to be a surface's own shape
 
 # Weights, beside 1 for a pixel of a flat patch.
-_AT_OUTLINE = 0.02
+_AT_OUTLINE = 0.07
 _MEASUREMENT = 10  # of one that stands alone. Many close together weigh 1 for each pixel
 _MEASURED_DETAIL = 30
 
@@ -34,7 +35,9 @@ def sharpened(
     rough = resized(patches, shape)
     bend = _bend(patches)
 
-    own = solidity * resized(falloff(bend, _BEND) + _AT_OUTLINE, shape)
+    # A near thing spreads into the patches around it, which would give it a dark halo.
+    if_farther = np.exp(np.clip((patches - blurred(patches, 1)) / _FARTHER, -3, 3))
+    own = solidity * resized((falloff(bend, _BEND) + _AT_OUTLINE) * if_farther, shape)
     crowding = resized(resized(measured.places, patches.shape), shape)
     agreement = measured.places * falloff(_stray(patches, measured), _STRAY)
     given = solidity * agreement / (1 / _MEASUREMENT + crowding)

@@ -69,3 +69,20 @@ def test_a_pixel_that_a_twig_half_covers_is_partly_sky():
     matte = sky_matte(color, logit(resized((color[..., 0] - 20) / 200, GRID).clip(1e-3, 1 - 1e-3)))
     assert matte[:, 101].max() < 0.05 and matte[:, 105].min() == 1
     assert 0.4 < matte[:, 103].min() <= matte[:, 103].max() < 0.7
+
+
+def test_a_smooth_trunk_among_twigs_is_not_taken_for_the_sky_s_colour():
+    color, is_sky = np.full((*SHAPE, 3), (130, 170, 240), np.uint8), np.ones(SHAPE, bool)
+    for thing in (np.s_[:, :280:4], np.s_[:, 147:154]):
+        color[thing], is_sky[thing] = 50, False
+    matte = sky_matte(color, np.full(GRID, logit(is_sky.mean()) + 1))
+    assert matte[:, 148:153].max() < 0.2 and matte[is_sky].min() > 0.9
+
+
+def test_a_dark_sign_is_no_mix_of_the_sky_and_its_vivid_letters():
+    color, is_sky = np.full((*SHAPE, 3), (150, 150, 165), np.uint8), np.ones(SHAPE, bool)
+    color[:] += np.linspace(0, 80, SHAPE[1], dtype=np.uint8)[:, None]
+    sign = np.s_[85:115, 105:195]
+    color[sign], is_sky[sign] = (70, 70, 100), False
+    color[90:110, 110:190:8] = 230, 210, 30
+    assert sky_matte(color, logit(resized(is_sky, GRID).clip(0.2, 1 - 1e-3)))[sign].max() < 0.2

@@ -83,6 +83,14 @@ def test_stereo_s_false_match_on_a_floor_is_removed():
     assert middlebury.error(result[floor], truth[floor]) < middlebury.error(spoiled[floor], truth[floor]) / 10
 
 
+def test_a_network_s_depth_gets_a_sky_only_if_it_has_none():
+    color = data.camera()
+    depth = np.full(color.shape, 30, np.float32)
+    assert np.isinf(repair_depth(color, depth, refine=True, repair_model=MODEL)[:55]).all()
+    depth[:20] = np.inf
+    assert np.isfinite(repair_depth(color, depth, refine=True, repair_model=MODEL)[40:]).all()
+
+
 def test_a_given_sky_replaces_the_model_s():
     color, returns = cameraman()
     sky = np.zeros(color.shape, bool)
