@@ -75,7 +75,7 @@ def test_a_smooth_trunk_among_twigs_is_not_taken_for_the_sky_s_colour():
     color, is_sky = np.full((*SHAPE, 3), (130, 170, 240), np.uint8), np.ones(SHAPE, bool)
     for thing in (np.s_[:, :280:4], np.s_[:, 147:154]):
         color[thing], is_sky[thing] = 50, False
-    matte = sky_matte(color, np.full(GRID, logit(is_sky.mean()) + 1))
+    matte = sky_matte(color, np.full(GRID, logit(is_sky.mean())))
     assert matte[:, 148:153].max() < 0.2 and matte[is_sky].min() > 0.9
 
 
