@@ -15,6 +15,8 @@ from .outliers import credible
 from .patches import Measurements, patch_grid
 from .roughness import is_noisy
 from .sharpening import sharpened
+from .sky import off_measured_walls
+from .sky_regions import is_smooth
 from .sweep_draft import draft_of_sweep
 
 _LINE_GAP = 10.5, 5.5  # rows between returns: they do not show a thing's outline, and they do
@@ -47,7 +49,7 @@ def complete(
     if model and not (known.all() and is_sky.any()):  # a network that gave a sky needs no help
         reading = read_patches(model, guide)
         if sky is None:
-            sky = sky_matte(guide, reading.sky_logit)
+            sky = _sky_by_model(guide, reading, sweep)
         if sweep:
             return _by_model(guide, sweep.points, sky, reading)
         # Exact depth takes only the sky. So does a network's, whose outlines are finer than patches.
@@ -60,6 +62,12 @@ def complete(
         return _by_returns(guide, sweep, sky)
     draft, kept = draft_of_dense_depth(guide, inverse, known, sky, refine)
     return Completion(draft.smoothed(guide), draft.sky, kept)
+
+
+def _sky_by_model(guide: np.ndarray, reading: PatchReading, sweep: Sweep | None) -> np.ndarray:
+    """An overexposed wall can look like sky even to the model, but a LiDAR knows better."""
+    sky = sky_matte(guide, reading.sky_logit)
+    return sky * off_measured_walls(is_smooth(guide) & (sky > 0.5), sweep.cover) if sweep else sky
 
 
 def _by_model(guide: np.ndarray, inverse: np.ndarray, sky: np.ndarray, reading: PatchReading) -> Completion:

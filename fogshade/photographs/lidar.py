@@ -91,6 +91,11 @@ class Sweep(NamedTuple):
         return self.inverse * self.returns
 
     @property
+    def cover(self) -> np.ndarray:
+        """From 0 to 1: whether a pixel lies on or between the returns."""
+        return (self.rise <= 0) * self.support
+
+    @property
     def rise(self) -> np.ndarray:
         """The rows by which each pixel lies above the top of its column. Negative below it."""
         return (self.top.rows - np.arange(len(self.inverse))[:, None]).astype(np.float32)

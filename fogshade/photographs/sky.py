@@ -37,7 +37,7 @@ class _Surfaces(NamedTuple):
 
 def sky_of_sweep(guide: np.ndarray, sweep: Sweep, background: Background) -> np.ndarray:
     """A LiDAR gets no return from the sky, and seldom one from above it."""
-    among_returns = (sweep.rise <= 0) * sweep.support
+    among_returns = sweep.cover
     area_of_return = among_returns.sum() / np.count_nonzero(sweep.returns)
     hits = sweep.returns * area_of_return
 
@@ -62,10 +62,10 @@ def sky_of_sweep(guide: np.ndarray, sweep: Sweep, background: Background) -> np.
         if at_night is not None:
             return at_night
     sky = _with_details(guide, smooth, open_sky, _Surfaces(among_returns, hits, sweep.horizon))
-    return sky * _off_measured_walls(open_sky.likelihood, among_returns)
+    return sky * off_measured_walls(open_sky.likelihood, among_returns)
 
 
-def _off_measured_walls(open_sky: np.ndarray, cover: np.ndarray) -> np.ndarray:
+def off_measured_walls(open_sky: np.ndarray, cover: np.ndarray) -> np.ndarray:
     """0 on a white wall that meets a white sky with no edge between them, and 1 away from it."""
     from scipy import ndimage
 

@@ -91,6 +91,14 @@ def test_a_network_s_depth_gets_a_sky_only_if_it_has_none():
     assert np.isfinite(repair_depth(color, depth, refine=True, repair_model=MODEL)[40:]).all()
 
 
+def test_what_looks_like_sky_is_a_wall_where_a_lidar_measured_it():
+    color, returns = cameraman()
+    returns[4:100:16, 380::4] = 20
+    result = repair_depth(color, returns, repair_model=MODEL)
+    assert np.median(result[10:80, 420:]) == pytest.approx(20, rel=0.1)
+    assert np.isinf(result[:55, :250]).all()
+
+
 def test_a_given_sky_replaces_the_model_s():
     color, returns = cameraman()
     sky = np.zeros(color.shape, bool)
