@@ -36,6 +36,7 @@ def add_depth_flags(parser: argparse.ArgumentParser) -> None:
         "--repair-model",
         nargs="?",
         const=REPAIR_MODEL,
+        type=_model,
         metavar="FOLDER",
         help=f"better but slower repair outdoors, by {REPAIR_MODEL} from the Hugging Face hub or a folder",
     )
@@ -91,6 +92,12 @@ def refuse(args: argparse.Namespace, names: Iterable[str], when: str) -> None:
     for name in names:
         if getattr(args, name) is not None:
             raise FogError(f"{flag(name)} has no effect {when}.")
+
+
+def _model(name: str) -> str:
+    if Path(name).exists() and not Path(name, "config.json").is_file():
+        raise argparse.ArgumentTypeError(f"{name} holds no model. If it is COLOR, put this flag after DEPTH")
+    return name
 
 
 def _label(text: str) -> tuple[float, ...]:

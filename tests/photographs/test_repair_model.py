@@ -159,13 +159,13 @@ def test_other_weights_are_refused(cli, pair):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (("--repair-model", "empty"), "cannot load the repair model empty"),
+        (("--repair-model", "in"), "in holds no model"),
+        (("--repair-model", "no/such/folder"), "cannot load the repair model no/such/folder"),
         (("--repair-model", "bert"), "it is a bert model"),
         (("--repair-model", "--holes", "far"), "no effect with --holes far"),
     ],
 )
 def test_mistakes_get_one_line(cli, pair, flags, message):
-    Path("empty").mkdir()
     Path("bert").mkdir()
     Path("bert/config.json").write_text(json.dumps({"model_type": "bert"}))
     status, _, said = cli("apply", *pair, "-o", "b.png", *flags)
@@ -178,3 +178,24 @@ def test_without_the_extra_only_this_flag_fails(pair):
     assert subprocess.run(command, capture_output=True).returncode == 0
     result = subprocess.run([*command, "--repair-model"], capture_output=True, text=True)
     assert result.returncode == 2 and "pip install 'fogshade[model]'" in result.stderr
+
+
+def test_the_script_fits_a_head_that_repair_can_read(tmp_path, monkeypatch):
+    from fogshade.photographs.learned import head
+    from scripts import fit_head
+
+    color, returns = cameraman()
+    labels = np.zeros((*color.shape, 2), np.uint8)
+    labels[:55, :, 1] = labels[300:, :, 1] = labels[300:, :, 0] = 255  # the sky is below, for once
+    folder = tmp_path / "pictures" / "man"
+    folder.mkdir(parents=True)
+    Image.fromarray(color).save(folder / "color.png")
+    Image.fromarray(labels).save(folder / "sky.png")
+    np.save(folder / "depth.npy", returns)
+    for module in (head, fit_head):
+        monkeypatch.setattr(module, "HEAD_FILE", tmp_path / "head.npz")
+    monkeypatch.setattr(head, "_head_for", head._head_for.__wrapped__)
+    monkeypatch.setattr(fit_head, "STEPS", 40)
+    fit_head.main(folder.parent)
+    logit = head.read_patches(MODEL, np.dstack([color] * 3)).sky_logit
+    assert logit[:3].max() < 0 < logit[-10:].min()
