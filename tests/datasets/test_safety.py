@@ -1,5 +1,6 @@
 """A run loses nothing: not to a second run, to another kind of output, or to a cluster that dies."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -101,6 +102,9 @@ def test_a_dead_cluster_ends_in_one_message_and_the_run_resumes(dask, victim, ca
     with pytest.raises(FogError, match=rf"{victim}.* tcp://127\.0\.0\.1:\d+.* resume"):
         fog_folders("rgb", "depth", "out", FOG, scheduler=address, progress=kill)
     assert capfd.readouterr().err == ""
+    # A lost Dask task logs a traceback when it is collected. In Python 3.11 that breaks any parse that it
+    # interrupts, such as numpy's of a file's header. A user's second run is usually a new process.
+    gc.collect()
     summary = fog_folders("rgb", "depth", "out", FOG)
     assert summary.skipped >= 3 and summary.skipped + summary.fogged == len(outputs()) == 12
 
