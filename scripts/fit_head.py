@@ -61,10 +61,11 @@ def views(whole: Labelled, random: np.random.Generator) -> Iterator[Labelled]:
     for number in range(1, VIEWS):
         shape = np.array(whole.depth.shape)
         height, width = size = (shape * random.uniform(0.55, 1, 2)).astype(int)
-        top, left = ((shape - size) * random.random(2) ** (2, 1)).astype(int)  # the top holds the sky
-        crop = Labelled(
-            *(each[top : top + height, left : left + width][:, :: (-1) ** number] for each in whole)
-        )
+        down, across = random.random(2)
+        top, left = ((shape - size) * (down**2, across)).astype(int)  # mostly high up, where the sky is
+        crop = Labelled(*(each[top : top + height, left : left + width] for each in whole))
+        if number % 2:
+            crop = Labelled(*map(np.fliplr, crop))
         gain = random.uniform(0.7, 1.5) * random.uniform(0.93, 1.07, 3)
         exposed = gain * (crop.color / 255) ** random.uniform(0.7, 1.4)
         yield crop._replace(color=(255 * exposed.clip(0, 1)).astype(np.uint8))

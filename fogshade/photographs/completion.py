@@ -8,7 +8,7 @@ from .dense_draft import draft_of_dense_depth
 from .draft import solidity_of
 from .guided import Samples, blurred, local_mean, ramp, resized
 from .learned.alignment import aligned
-from .learned.head import PatchReading, read_patches
+from .learned.head import Prediction, predict
 from .learned.sky_matte import sky_matte
 from .lidar import Sweep, is_sparse
 from .outliers import credible
@@ -47,16 +47,16 @@ def complete(
 
     is_sky = known & (inverse == 0)
     if model and not (known.all() and is_sky.any()):  # a network that gave a sky needs no help
-        reading = read_patches(model, guide)
+        prediction = predict(model, guide)
         if sky is None:
-            sky = _sky_by_model(guide, reading, sweep)
+            sky = _sky_by_model(guide, prediction, sweep)
         if sweep:
-            return _by_model(guide, sweep.points, sky, reading)
+            return _by_model(guide, sweep.points, sky, prediction)
         # Exact depth takes only the sky. So does a network's, whose outlines are finer than patches.
         if refine and not known.all():
             solid = credible(inverse, known) & ~is_sky
             sky = np.maximum(sky, resized(is_sky, shape))
-            return _by_model(guide, Samples(inverse * solid, solid).resized(shape).means, sky, reading)
+            return _by_model(guide, Samples(inverse * solid, solid).resized(shape).means, sky, prediction)
 
     if sweep:
         return _by_returns(guide, sweep, sky)
@@ -64,15 +64,16 @@ def complete(
     return Completion(draft.smoothed(guide), draft.sky, kept)
 
 
-def _sky_by_model(guide: np.ndarray, reading: PatchReading, sweep: Sweep | None) -> np.ndarray:
+def _sky_by_model(guide: np.ndarray, prediction: Prediction, sweep: Sweep | None) -> np.ndarray:
     """An overexposed wall can look like sky even to the model, but a LiDAR knows better."""
-    sky = sky_matte(guide, reading.sky_logit)
+    sky = sky_matte(guide, prediction.sky_logit)
     return sky * off_measured_walls(is_smooth(guide) & (sky > 0.5), sweep.cover) if sweep else sky
 
 
-def _by_model(guide: np.ndarray, inverse: np.ndarray, sky: np.ndarray, reading: PatchReading) -> Completion:
+def _by_model(guide: np.ndarray, inverse: np.ndarray, sky: np.ndarray, prediction: Prediction) -> Completion:
     measured = _off_the_sky(inverse, sky)
-    return Completion(np.exp(-sharpened(aligned(reading, measured), guide, measured, solidity_of(sky))), sky)
+    log_depth = sharpened(aligned(prediction, measured), guide, measured, solidity_of(sky))
+    return Completion(np.exp(-log_depth), sky)
 
 
 def _by_returns(guide: np.ndarray, sweep: Sweep, given_sky: np.ndarray | None) -> Completion:

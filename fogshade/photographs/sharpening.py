@@ -30,27 +30,44 @@ def sharpened(
     patches: np.ndarray, guide: np.ndarray, measured: Measurements, solidity: np.ndarray
 ) -> np.ndarray:
     """Log depth for each pixel, from that of `patches`. `solidity` is a weight that is near 0 in the sky."""
+    patch = patch_size(guide.shape, patches.shape)
+    smooth = _upsampled(patches, guide, measured, solidity, patch)
+    detailed = smooth + _detail(smooth, guide, measured, solidity, patch)
+    nearest = measured.log_depth[measured.places].min()
+    return np.maximum(detailed, nearest).astype(np.float32)
+
+
+def _upsampled(
+    patches: np.ndarray, guide: np.ndarray, measured: Measurements, solidity: np.ndarray, patch: float
+) -> np.ndarray:
+    """The patches and the measurements that agree with them, smoothed along the picture."""
     shape = guide.shape[:2]
-    patch = patch_size(shape, patches.shape)
     rough = resized(patches, shape)
     bend = _bend(patches)
 
     # A near thing spreads into the patches around it, which would give it a dark halo.
-    if_farther = np.exp(np.clip((patches - blurred(patches, 1)) / _FARTHER, -3, 3))
-    own = solidity * resized((falloff(bend, _BEND) + _AT_OUTLINE) * if_farther, shape)
-    crowding = resized(resized(measured.places, patches.shape), shape)
+    far_bias = np.exp(np.clip((patches - blurred(patches, 1)) / _FARTHER, -3, 3))
+    patch_weights = solidity * resized((falloff(bend, _BEND) + _AT_OUTLINE) * far_bias, shape)
+    density = resized(resized(measured.places, patches.shape), shape)
     agreement = measured.places * falloff(_stray(patches, measured), _STRAY)
-    given = solidity * agreement / (1 / _MEASUREMENT + crowding)
-    along_outlines = Smoother(guide, _OUTLINE_REACH * patch, 3, blur=_BLUR * patch)
-    smooth = Samples(*along_outlines(rough * own + measured.log_depth * given, own + given)).means
-    smooth += resized(falloff(blurred(bend, 0.5), _PLANE), shape) * (rough - smooth)
+    measured_weights = solidity * agreement / (1 / _MEASUREMENT + density)
 
+    along_outlines = Smoother(guide, _OUTLINE_REACH * patch, 3, blur=_BLUR * patch)
+    sums = rough * patch_weights + measured.log_depth * measured_weights
+    smooth = Samples(*along_outlines(sums, patch_weights + measured_weights)).means
+    is_plane = resized(falloff(blurred(bend, 0.5), _PLANE), shape)
+    return smooth + is_plane * (rough - smooth)
+
+
+def _detail(
+    smooth: np.ndarray, guide: np.ndarray, measured: Measurements, solidity: np.ndarray, patch: float
+) -> np.ndarray:
+    """The measurements' small departures from `smooth`. It fades to 0 away from them."""
     nearby = Smoother(guide, _DETAIL_REACH * patch, 2, blur=2 * _BLUR * patch)
-    detail = measured.log_depth - smooth
-    weights = _MEASURED_DETAIL * solidity * measured.places * falloff(detail, _DETAIL, 4)
-    sums, weights = nearby(detail * weights, weights)
-    nearest = measured.log_depth[measured.places].min()
-    return np.maximum(smooth + sums / (weights + 1), nearest).astype(np.float32)
+    residuals = measured.log_depth - smooth
+    weights = _MEASURED_DETAIL * solidity * measured.places * falloff(residuals, _DETAIL, 4)
+    sums, total_weights = nearby(residuals * weights, weights)
+    return sums / (total_weights + 1)
 
 
 def _bend(log_depth: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from scipy.special import logit
 
 from fogshade.photographs.guided import resized
 from fogshade.photographs.learned.alignment import aligned
-from fogshade.photographs.learned.head import PatchReading
+from fogshade.photographs.learned.head import Prediction
 from fogshade.photographs.learned.sky_matte import sky_matte
 from fogshade.photographs.patches import Measurements
 
@@ -19,7 +19,7 @@ def scene():
     depth, features = np.empty(GRID, np.float32), np.empty((*GRID, 3), np.float32)
     for place, distance, kind in zip((WALL, TREE, CAR), (20, 60, 8), np.eye(3), strict=True):
         depth[place], features[place] = distance, kind
-    return depth, PatchReading(np.full(GRID, -9, np.float32), np.log(depth / 5), features)
+    return depth, Prediction(np.full(GRID, -9, np.float32), np.log(depth / 5), features)
 
 
 def returns_of(depth, top=0):
@@ -29,25 +29,25 @@ def returns_of(depth, top=0):
 
 
 def test_what_no_beam_reaches_keeps_the_model_s_depth_in_the_sensor_s_unit():
-    depth, reading = scene()
-    result = np.exp(aligned(reading, returns_of(depth, top=120)))
+    depth, prediction = scene()
+    result = np.exp(aligned(prediction, returns_of(depth, top=120)))
     np.testing.assert_allclose(result[CAR], 8, rtol=0.02)
     np.testing.assert_allclose(result, depth, rtol=0.25)  # the model's contrast is raised by a tenth
 
 
 def test_a_few_beams_correct_the_whole_of_a_thing_that_the_model_misjudged():
-    depth, reading = scene()
-    reading.log_depth[WALL] += np.log(1.5)
-    result = np.exp(aligned(reading, returns_of(depth, top=70)))
+    depth, prediction = scene()
+    prediction.log_depth[WALL] += np.log(1.5)
+    result = np.exp(aligned(prediction, returns_of(depth, top=70)))
     np.testing.assert_allclose(result[7:], depth[7:], rtol=0.06)
     assert np.median(result[4:7, :15]) < 22.5, "three quarters of the error of 10 m are gone"
 
 
 def test_a_false_patch_of_measurements_is_outvoted():
-    depth, reading = scene()
+    depth, prediction = scene()
     spoiled = depth.copy()
     spoiled[5, 5] = 200
-    assert np.exp(aligned(reading, returns_of(spoiled)))[5, 5] == pytest.approx(20, rel=0.05)
+    assert np.exp(aligned(prediction, returns_of(spoiled)))[5, 5] == pytest.approx(20, rel=0.05)
 
 
 def test_a_patch_s_sky_goes_to_the_gaps_in_a_tree_and_not_to_a_wall_of_the_same_colour():

@@ -197,5 +197,5 @@ def test_the_script_fits_a_head_that_repair_can_read(tmp_path, monkeypatch):
     monkeypatch.setattr(head, "_head_for", head._head_for.__wrapped__)
     monkeypatch.setattr(fit_head, "STEPS", 40)
     fit_head.main(folder.parent)
-    logit = head.read_patches(MODEL, np.dstack([color] * 3)).sky_logit
+    logit = head.predict(MODEL, np.dstack([color] * 3)).sky_logit
     assert logit[:3].max() < 0 < logit[-10:].min()

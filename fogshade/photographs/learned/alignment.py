@@ -9,12 +9,12 @@ import numpy as np
 
 from ..guided import falloff
 from ..patches import Measurements, patch_distances
-from .head import PatchReading
+from .head import Prediction
 
 # Lengths are in patches, and depths are logarithms.
 _CONTRAST = 1.1  # a fitted head errs toward the mean, and this undoes it
 _DENOISING_REACH = 2
-_SAME_THING = 0.2  # of unlikeness
+_SAME_THING = 0.2  # a cosine distance between features
 
 _ERROR = 0.25  # the standard deviation of the model's error
 _ERROR_REACH = 12
@@ -24,30 +24,31 @@ _MIXED = 0.3  # the share of the variance within a patch that counts as noise
 _OUTLIER = 0.2  # a misfit that halves a patch's weight
 
 
-def aligned(reading: PatchReading, measured: Measurements) -> np.ndarray:
+def aligned(prediction: Prediction, measured: Measurements) -> np.ndarray:
     """Log depth for each patch, in the sensor's unit."""
     from scipy.special import expit
 
-    grid = reading.log_depth.shape
-    solidity = expit(-reading.sky_logit).ravel()
+    grid = prediction.log_depth.shape
+    solid_share = expit(-prediction.sky_logit).ravel()
     distances = patch_distances(grid)
-    unlikeness = _unlikeness(reading.features)
-    averaging = np.exp(-unlikeness / _SAME_THING - (distances / _DENOISING_REACH) ** 2) * (solidity**2 + 1e-9)
+    feature_distances = _cosine_distances(prediction.features)
+    averaging = np.exp(-feature_distances / _SAME_THING - (distances / _DENOISING_REACH) ** 2)
+    averaging *= solid_share**2 + 1e-9
     averaging /= averaging.sum(axis=1, keepdims=True)
-    estimate = _CONTRAST * averaging @ reading.log_depth.ravel()
+    estimate = _CONTRAST * averaging @ prediction.log_depth.ravel()
 
     counts, mean, variance = (each.ravel() for each in measured.in_patches(grid))
     seen = np.flatnonzero(counts > 0)
-    covariance = _ERROR**2 * np.exp(-unlikeness[:, seen] - distances[:, seen] / _ERROR_REACH)
+    covariance = _ERROR**2 * np.exp(-feature_distances[:, seen] - distances[:, seen] / _ERROR_REACH)
     noise = _NOISE**2 * (1 + _FEW / counts[seen]) + _MIXED * variance[seen]
-    estimate += _regressed(mean[seen] - estimate[seen], covariance, seen, noise / (solidity[seen] + 1e-3))
+    estimate += _regressed(mean[seen] - estimate[seen], covariance, seen, noise / (solid_share[seen] + 1e-3))
     # A wire or a twig against the sky takes the depth of the things beside it.
-    estimate += (1 - solidity) * (averaging @ estimate - estimate)
+    estimate += (1 - solid_share) * (averaging @ estimate - estimate)
     return estimate.reshape(grid).astype(np.float32)
 
 
-def _unlikeness(features: np.ndarray) -> np.ndarray:
-    """The cosine distance between each two patches: 0 for the same, and about 1 for unrelated things."""
+def _cosine_distances(features: np.ndarray) -> np.ndarray:
+    """Between each two patches: 0 for the same, and about 1 for unrelated things."""
     vectors = features.reshape(-1, features.shape[-1])
     vectors = vectors - vectors.mean(axis=0)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)

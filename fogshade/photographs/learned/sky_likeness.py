@@ -28,16 +28,18 @@ def sky_likeness(guide: np.ndarray, logit: np.ndarray) -> np.ndarray:
     from scipy.special import expit
 
     shape = guide.shape[:2]
-    window = round(patch_size(shape, logit.shape)) | 1
+    window = round(patch_size(shape, logit.shape)) | 1  # odd, so that it has a centre
     channels = np.moveaxis(guide, 2, 0).astype(np.float32, order="C")
     brightness = channels.mean(axis=0)
 
     weights = expit(2 * (resized(logit, shape) - _SURE))
     weights *= falloff(difference(around(guide, np.maximum), around(guide, np.minimum)), _SMOOTH, 4)
     weights *= falloff(ndimage.maximum_filter(brightness, 2 * window + 1) - brightness, _DARKER, 4)
-    deviations = _deviations(channels, weights, logit.shape)
+    # It has a long tail, so that the sky's colour reaches every patch.
+    nearness = falloff(patch_distances(logit.shape), _REACH).astype(np.float64) ** 2
+    deviations = _deviations(channels, weights, nearness, logit.shape)
     # That estimate of the sky's colour still includes things that stand against it.
-    deviations = _deviations(channels, weights * falloff(deviations, 2.5, 4), logit.shape)
+    deviations = _deviations(channels, weights * falloff(deviations, 2.5, 4), nearness, logit.shape)
 
     tolerance = 1 + resized(ramp(logit, *_OPEN), shape)
     unlike, like = (tolerance * each for each in _SKY_COLORED)
@@ -47,10 +49,12 @@ def sky_likeness(guide: np.ndarray, logit: np.ndarray) -> np.ndarray:
     return ramp(deviations, np.maximum(0.8 * thing * may_be_mixed, unlike), like)
 
 
-def _deviations(channels: np.ndarray, weights: np.ndarray, grid: Shape) -> np.ndarray:
-    """Each pixel's Mahalanobis distance from the weighted colours around it."""
+def _deviations(channels: np.ndarray, weights: np.ndarray, nearness: np.ndarray, grid: Shape) -> np.ndarray:
+    """Each pixel's Mahalanobis distance from the weighted colours around it.
+
+    `nearness` has a weight for each two patches.
+    """
     shape = weights.shape
-    nearness = falloff(patch_distances(grid), _REACH).astype(np.float64) ** 2  # which reaches every patch
     total = nearness @ resized(weights, grid).ravel()
 
     def mean_nearby(values: np.ndarray) -> np.ndarray:
