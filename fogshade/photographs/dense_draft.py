@@ -43,7 +43,7 @@ def draft_of_dense_depth(
     reach: Pixels
     if refine:
         radius = max(_OUTLINE_ERROR * max(shape), 1)
-        whole = _with_nearest(Samples(inverse * known, known).resized(shape))
+        whole = Samples(inverse * known, known).resized(shape).with_nearest
         # Noise in inverse depth is the same at every distance. The offset keeps it from counting as outlines.
         whole += np.median(whole) / 2
         trust = _flatness(whole, radius)
@@ -80,14 +80,6 @@ def _coverage(known: np.ndarray) -> np.ndarray:
 def _is_speckled(not_speckle: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """From 0 to 1: whether speckles are common around a pixel."""
     return resized(ramp(local_mean(1 - not_speckle, weights, _NEARBY / 3), *_SPECKLED), weights.shape)
-
-
-def _with_nearest(samples: Samples) -> np.ndarray:
-    """Each hole takes the nearest value."""
-    from scipy import ndimage
-
-    places = ndimage.distance_transform_cdt(samples.weights == 0, return_distances=False, return_indices=True)
-    return samples.means[tuple(places)]
 
 
 def _flatness(inverse: np.ndarray, radius: float) -> np.ndarray:

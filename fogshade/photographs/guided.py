@@ -73,39 +73,49 @@ class Smoother:
     """
 
     def __init__(self, guide: np.ndarray, reach: Pixels, rounds: int, blur: Pixels = 0) -> None:
-        from scipy.linalg.lapack import dpttrf
-
-        self._factors = []
         most, least = (
             np.broadcast_to(each, guide.shape[:2])
             for each in (reach**2, np.maximum(_LEAST_TIE * reach**2, blur**2))
         )
         ties = [_ties(guide, most, least), _ties(guide.swapaxes(0, 1), most.T, least.T)]
-        for done in range(rounds if most.size > 1 else 0):  # one pixel has no neighbour to smooth with
-            for each in ties:
-                links = each / -(4**done)
-                diagonal = 1 - links[1:] - links[:-1]
-                self._factors.append(dpttrf(diagonal, links[1:-1], overwrite_d=True, overwrite_e=True)[:2])
+        self._passes = [LineSmoother(each / 4**done) for done in range(rounds) for each in ties]
 
     def __call__(self, *maps: np.ndarray) -> np.ndarray:
-        from scipy.linalg.lapack import dpttrs
-
         values = np.array(maps, np.float64)
-        for diagonal, links in self._factors:
-            solved, _ = dpttrs(diagonal, links, values.reshape(len(maps), -1).T, overwrite_b=True)
-            values = solved.T.reshape(values.shape).swapaxes(1, 2)
+        for along_rows in self._passes:
+            values = along_rows(values).swapaxes(1, 2)
         return values
 
 
 def _ties(guide: np.ndarray, most: np.ndarray, least: np.ndarray) -> np.ndarray:
-    """Before each pixel and after the last, with the rows laid end to end and not tied to each other."""
-    ties = np.zeros(guide.shape[0] * guide.shape[1] + 1)
+    """Between each two neighbours in a row."""
     if guide.ndim == 3:
         likeness = _TIES.take(difference(guide[:, 1:], guide[:, :-1]))
     else:
         likeness = np.exp(-np.abs(np.diff(guide)))
-    ties[1:].reshape(guide.shape[:2])[:, :-1] = most[:, 1:] * likeness + least[:, 1:]
-    return ties
+    return (most[:, 1:] * likeness + least[:, 1:]).astype(np.float64, copy=False)
+
+
+class LineSmoother:
+    """Smooths along rows, given the `ties` between each two neighbours. It works in their precision."""
+
+    def __init__(self, ties: np.ndarray) -> None:
+        from scipy.linalg import get_lapack_funcs
+
+        factorise, self._solve = get_lapack_funcs(("pttrf", "pttrs"), (ties,))
+        # The rows are laid end to end, and not tied to each other.
+        links = np.zeros((*ties.shape[:-1], ties.shape[-1] + 1), ties.dtype)
+        np.negative(ties, out=links[..., :-1])
+        links = links.ravel()
+        diagonal = 1 - links
+        diagonal[1:] -= links[:-1]
+        self._factors = factorise(diagonal, links[:-1], True, True)[:2] if ties.size else None
+
+    def __call__(self, maps: np.ndarray) -> np.ndarray:
+        if self._factors is None:  # one column has no neighbour to smooth with
+            return maps.copy()
+        columns = np.array(maps, order="C").reshape(len(maps), -1).T
+        return self._solve(*self._factors, columns, overwrite_b=True)[0].T.reshape(maps.shape)
 
 
 def falloff(values: np.ndarray, half: float, power: int = 2) -> np.ndarray:
@@ -130,6 +140,16 @@ class Samples(NamedTuple):
     @property
     def means(self) -> np.ndarray:
         return np.divide(self.sums, self.weights, np.zeros_like(self.sums), where=self.weights > 0)
+
+    @property
+    def with_nearest(self) -> np.ndarray:
+        """The means, in which each hole takes the nearest value."""
+        from scipy import ndimage
+
+        places = ndimage.distance_transform_cdt(
+            self.weights == 0, return_distances=False, return_indices=True
+        )
+        return self.means[tuple(places)]
 
 
 def blurred(values: np.ndarray, reach: float) -> np.ndarray:
