@@ -7,11 +7,11 @@ import numpy as np
 from .dense_draft import draft_of_dense_depth
 from .draft import solidity_of
 from .guided import Samples, blurred, local_mean, ramp, resized
-from .learned.alignment import aligned
+from .learned.evidence import Reading
+from .learned.fusion import fused
 from .learned.head import Prediction, predict
 from .learned.sky_matte import sky_matte
 from .lidar import Sweep, is_sparse
-from .outliers import credible
 from .patches import Measurements, patch_grid
 from .roughness import is_noisy
 from .sharpening import sharpened
@@ -51,12 +51,12 @@ def complete(
         if sky is None:
             sky = _sky_by_model(guide, prediction, sweep)
         if sweep:
-            return _by_model(guide, sweep.points, sky, prediction)
-        # Exact depth takes only the sky. So does a network's, whose outlines are finer than patches.
+            return Completion(fused(guide, prediction, sky, Reading.of_sweep(sweep)), sky)
+        # Exact depth takes only the sky. So does a network's, whose outlines are already fine.
         if refine and not known.all():
-            solid = credible(inverse, known) & ~is_sky
+            reading = Reading.of_dense_depth(inverse, known, shape)
             sky = np.maximum(sky, resized(is_sky, shape))
-            return _by_model(guide, Samples(inverse * solid, solid).resized(shape).means, sky, prediction)
+            return Completion(fused(guide, prediction, sky, reading), sky)
 
     if sweep:
         return _by_returns(guide, sweep, sky)
@@ -70,12 +70,6 @@ def _sky_by_model(guide: np.ndarray, prediction: Prediction, sweep: Sweep | None
     return sky * off_measured_walls(is_smooth(guide) & (sky > 0.5), sweep.cover) if sweep else sky
 
 
-def _by_model(guide: np.ndarray, inverse: np.ndarray, sky: np.ndarray, prediction: Prediction) -> Completion:
-    measured = _off_the_sky(inverse, sky)
-    log_depth = sharpened(aligned(prediction, measured), guide, measured, solidity_of(sky))
-    return Completion(np.exp(-log_depth), sky)
-
-
 def _by_returns(guide: np.ndarray, sweep: Sweep, given_sky: np.ndarray | None) -> Completion:
     """The draft stands where a LiDAR's returns lie close together. Elsewhere it would have blots."""
     draft = draft_of_sweep(guide, sweep, given_sky)
@@ -83,13 +77,7 @@ def _by_returns(guide: np.ndarray, sweep: Sweep, given_sky: np.ndarray | None) -
     fine = -np.log(draft.smoothed(guide))
     in_patches = Samples(fine * solidity, solidity).resized(patch_grid(fine.shape))
     patches = Samples(*(blurred(each, 0.5) for each in in_patches)).means
-    even = sharpened(patches, guide, _off_the_sky(sweep.points, draft.sky), solidity)
+    even = sharpened(patches, guide, Measurements.off_the_sky(sweep.points, draft.sky), solidity)
     is_covered = resized(ramp(local_mean(sweep.support, solidity, _FADE), *_COVERED), fine.shape)
     is_close = is_covered * float(ramp(sweep.line_gap, *_LINE_GAP))
     return Completion(np.exp(-(even + is_close * (fine - even))), draft.sky)
-
-
-def _off_the_sky(inverse: np.ndarray, sky: np.ndarray) -> Measurements:
-    """Those in the sky are false, or misplaced. If there are no others, they still give the unit."""
-    on_things = inverse * (sky < 0.5)
-    return Measurements.of(on_things if on_things.any() else inverse)

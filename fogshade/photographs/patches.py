@@ -48,6 +48,12 @@ class Measurements(NamedTuple):
         places = inverse > 0
         return cls(-np.log(inverse, out=np.zeros_like(inverse), where=places), places)
 
+    @classmethod
+    def off_the_sky(cls, inverse: np.ndarray, sky: np.ndarray) -> "Measurements":
+        """Those in the sky are false, or misplaced. If there are no others, they still give the unit."""
+        on_things = inverse * (sky < 0.5)
+        return cls.of(on_things if on_things.any() else inverse)
+
     def in_patches(self, grid: Shape) -> PatchDepth:
         values = Samples(self.log_depth, self.places).resized(grid)
         squares = Samples(self.log_depth**2, self.places).resized(grid)

@@ -1,9 +1,10 @@
-"""--repair-model, with the real weights from the hub, on photographs that its head was not fitted to.
+"""--repair-model, with the real weights from the hub, on photographs that its networks were not fitted to.
 
 The photographs are those that scikit-image ships.
 """
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -180,22 +181,35 @@ def test_without_the_extra_only_this_flag_fails(pair):
     assert result.returncode == 2 and "pip install 'fogshade[model]'" in result.stderr
 
 
-def test_the_script_fits_a_head_that_repair_can_read(tmp_path, monkeypatch):
-    from fogshade.photographs.learned import head
-    from scripts import fit_head
+def test_the_script_fits_weights_that_repair_can_read(tmp_path, monkeypatch):
+    from fogshade.photographs.learned import fusion, head
+    from scripts.fitting import __main__ as fitting
+    from scripts.fitting import head as head_fitting
+    from scripts.fitting import network
 
-    color, returns = cameraman()
+    color, returns = (each[::2, ::2] for each in cameraman())
     labels = np.zeros((*color.shape, 2), np.uint8)
-    labels[:55, :, 1] = labels[300:, :, 1] = labels[300:, :, 0] = 255  # the sky is below, for once
-    folder = tmp_path / "pictures" / "man"
+    labels[:27, :, 1] = labels[200:, :, 1] = labels[200:, :, 0] = 255  # the sky is below, for once
+    folder = tmp_path / "scenes" / "man"
     folder.mkdir(parents=True)
     Image.fromarray(color).save(folder / "color.png")
     Image.fromarray(labels).save(folder / "sky.png")
     np.save(folder / "depth.npy", returns)
-    for module in (head, fit_head):
+    np.save(folder / "guess.npy", middlebury.nearest_neighbour(returns))
+    shutil.copytree(folder, folder.with_name("another"))  # each is read by a head that did not see it
+    for module in (head, fitting):
         monkeypatch.setattr(module, "HEAD_FILE", tmp_path / "head.npz")
+    for module in (fusion, fitting):
+        monkeypatch.setattr(module, "NETWORK_FILE", tmp_path / "network.npz")
     monkeypatch.setattr(head, "_head_for", head._head_for.__wrapped__)
-    monkeypatch.setattr(fit_head, "STEPS", 40)
-    fit_head.main(folder.parent)
+    monkeypatch.setattr(fusion, "_network", fusion._network.__wrapped__)
+    monkeypatch.setattr(fitting, "PLAINS", 0)
+    monkeypatch.setattr(head_fitting, "STEPS", 60)
+    monkeypatch.setattr(network, "STEPS", 40)
+    fitting.main(folder.parent)
+
     logit = head.predict(MODEL, np.dstack([color] * 3)).sky_logit
-    assert logit[:3].max() < 0 < logit[-10:].min()
+    assert logit[:3].max() < 0 < logit[-6:].min()
+    assert fusion._network().outputs.weight.any(), "they are 0 before fitting"
+    result = repair_depth(color, returns, np.zeros(color.shape), repair_model=MODEL)
+    assert np.median(result[110:190, 20:90]) == pytest.approx(3.3, rel=0.1)

@@ -1,6 +1,6 @@
 """What the model makes of each patch. A small network, the head, reads sky and depth from its features.
 
-scripts/fit_head.py makes the head's weights.
+scripts/fitting makes the head's weights.
 """
 
 from functools import cache
@@ -25,8 +25,10 @@ class Prediction(NamedTuple):
 
 def predict(name: str, picture: np.ndarray) -> Prediction:
     """`picture` is 8-bit sRGB. `name` is a model on the Hugging Face hub, or a folder."""
-    head = _head_for(name)
-    features = patch_features(name, picture)
+    return apply_head(_head_for(name), patch_features(name, picture))
+
+
+def apply_head(head: dict[str, np.ndarray], features: np.ndarray) -> Prediction:
     inputs = features.reshape(*features.shape[:2], -1)
     hidden = np.maximum(inputs @ head["hidden_weights"].T + head["hidden_bias"], 0)
     outputs = hidden @ head["output_weights"].T + head["output_bias"]
