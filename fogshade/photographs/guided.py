@@ -109,7 +109,9 @@ class LineSmoother:
         links = links.ravel()
         diagonal = 1 - links
         diagonal[1:] -= links[:-1]
-        self._factors = factorise(diagonal, links[:-1], True, True)[:2] if ties.size else None
+        self._factors = None
+        if ties.size:
+            self._factors = factorise(diagonal, links[:-1], overwrite_d=True, overwrite_e=True)[:2]
 
     def __call__(self, maps: np.ndarray) -> np.ndarray:
         if self._factors is None:  # one column has no neighbour to smooth with

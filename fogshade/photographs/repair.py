@@ -58,7 +58,7 @@ def repair_depth(
         if holes.any():
             depth = _completed(resized(guide, depth.shape), depth, mask, refine, repair_model)
         if depth.shape != shape:
-            depth = _reciprocal(enlarged(_inverse(depth), resized(guide, depth.shape), guide))
+            depth = _reciprocal(enlarged(inverse_of(depth), resized(guide, depth.shape), guide))
         if refine and not holes.any():
             depth = _completed(guide, depth, mask, refine, repair_model)
     return depth if mask is None else np.where(nearest(mask, shape), _SKY, depth)
@@ -77,7 +77,7 @@ def check_shapes(
         )
 
 
-def _inverse(depth: np.ndarray) -> np.ndarray:
+def inverse_of(depth: np.ndarray) -> np.ndarray:
     """0 in the holes too."""
     return 1 / np.where(depth > 0, np.maximum(depth, _NEAREST), _SKY)
 
@@ -95,7 +95,7 @@ def _completed(
     model: str | None,
 ) -> np.ndarray:
     """Depth without holes, of the same size."""
-    inverse = _inverse(depth)
+    inverse = inverse_of(depth)
     if not inverse.any():
         return np.full_like(depth, _SKY)
     fine_guide = resized(guide, shape_within(depth.shape, _FINE_PIXELS))

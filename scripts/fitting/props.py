@@ -10,6 +10,7 @@ from scipy import ndimage
 from .scenes import Scene, log_uniform, noise
 
 _SAMPLES = 3  # along each side of a pixel
+_BESIDE_A_PROP = 0.9  # the weight of the depth there. The loss takes depth above 0.5 to be exact
 Point = complex  # its real part points right, and its imaginary part up
 
 
@@ -122,9 +123,8 @@ def with_prop(scene: Scene, random: Generator) -> Scene:
 
     paint = _paint(scene, draw is _tree, random)
     if draw is _block and scene.sky.max() == 1 and random.random() < 0.3:  # a wall of the sky's colour
-        sky_color = np.where(
-            scene.sky[..., None] == 1, scene.color, np.median(scene.color[scene.sky == 1], axis=0)
-        )
+        is_sky = scene.sky == 1
+        sky_color = np.where(is_sky[..., None], scene.color, np.median(scene.color[is_sky], axis=0))
         paint = np.minimum(sky_color + random.normal(0, 4), 255)
     color = scene.color + cover[..., None] * (paint - scene.color)
     solid = cover + (1 - cover) * (1 - scene.sky)
@@ -134,7 +134,7 @@ def with_prop(scene: Scene, random: Generator) -> Scene:
         color=color.round().astype(np.uint8),
         depth=(scene.depth * (depth / scene.depth) ** share).astype(np.float32),
         depth_weights=np.maximum(
-            scene.depth_weights, 0.9 * is_beside * (scene.depth_weights > 0), dtype=np.float32
+            scene.depth_weights, _BESIDE_A_PROP * is_beside * (scene.depth_weights > 0), dtype=np.float32
         ),
         sky=1 - solid,
         sky_weights=np.maximum(scene.sky_weights, cover > 0.5),

@@ -21,7 +21,8 @@ def lidar(scene: Scene, random: Generator) -> np.ndarray:
     reach = np.median(scene.depth[scene.sky < 0.5]) * log_uniform(3, 15, random)
     answers = depth < reach * random.uniform(random.uniform(0.4, 1), 1, len(rows))
     answers &= random.random(len(rows)) > random.uniform(0, 0.2)
-    answers &= _at(noise(shape, log_uniform(10, 60, random), random), rows, columns) < random.uniform(1, 3)
+    absorption = noise(shape, log_uniform(10, 60, random), random)  # as by dark paint
+    answers &= _at(absorption, rows, columns) < random.uniform(1, 3)
     result = np.zeros(shape, np.float32)
     depth *= 1 + random.normal(0, 0.003, len(rows))
     result[rows[answers].astype(int), columns[answers].astype(int)] = depth[answers]
@@ -83,14 +84,13 @@ def stereo(scene: Scene, random: Generator) -> np.ndarray:
     inverse = ndimage.map_coordinates(inverse, places, order=random.integers(2), mode="nearest")
     is_sky = inverse == 0
 
-    guessed = ndimage.maximum_filter(inverse, random.integers(5, 60))
+    spilled = ndimage.maximum_filter(inverse, random.integers(5, 60))
     false = typical * np.exp(noise(shape, 40, random) - 1)
-    inverse = np.where(is_sky, guessed if random.random() < 0.5 else false, inverse)
+    inverse = np.where(is_sky, spilled if random.random() < 0.5 else false, inverse)
     inverse += typical * log_uniform(0.003, 0.05, random) * noise(shape, log_uniform(1.5, 12, random), random)
 
-    failure = noise(shape, log_uniform(3, 12, random), random) + noise(
-        shape, log_uniform(20, 90, random), random
-    )
+    specks = noise(shape, log_uniform(3, 12, random), random)
+    failure = specks + noise(shape, log_uniform(20, 90, random), random)
     failure += random.uniform(1, 6) * is_sky
     threshold = random.uniform(1, 3)
     inverse = np.where(failure > threshold - random.uniform(0, 0.4), false, inverse)
@@ -104,8 +104,8 @@ def stereo(scene: Scene, random: Generator) -> np.ndarray:
     )
     is_blot = blots > random.uniform(1.6, 3)
     inverse *= np.exp(is_blot * (0.8 * noise(shape, 200, random) - 0.6))
-    is_shadowed = ndimage.maximum_filter1d(inverse, 9, origin=-4) > inverse + 0.4 * typical
-    is_hole = (failure > threshold) | (is_shadowed & (random.random() < 0.7)) | (inverse < 0.02 * typical)
+    is_occluded = ndimage.maximum_filter1d(inverse, 9, origin=-4) > inverse + 0.4 * typical
+    is_hole = (failure > threshold) | (is_occluded & (random.random() < 0.7)) | (inverse < 0.02 * typical)
     return np.divide(1, inverse, out=np.zeros(shape, np.float32), where=~is_hole)
 
 

@@ -10,6 +10,7 @@ from numpy.random import Generator
 from fogshade.photographs.learned.backbone import REPAIR_MODEL, patch_features
 from fogshade.photographs.learned.evidence import Reading
 from fogshade.photographs.lidar import Sweep, is_sparse
+from fogshade.photographs.repair import inverse_of
 
 from . import sensors
 from .props import with_prop
@@ -35,7 +36,7 @@ def views_of(whole: Scene, random: Generator) -> Iterator[View]:
         returns = np.zeros_like(scene.measured)
         if is_lidar and number < 2 and scene.measured.any():
             depth = scene.measured * ~sensors.hidden_returns(returns.shape, random)
-            returns = scene.measured * Sweep.of(_inverse(scene.measured), returns.shape).returns
+            returns = scene.measured * Sweep.of(inverse_of(scene.measured), returns.shape).returns
         elif known.any() and number == 0:
             depth = scene.measured
         else:
@@ -46,7 +47,7 @@ def views_of(whole: Scene, random: Generator) -> Iterator[View]:
             scene = photographed(scene, random) if number else scene
             with torch.autocast("cpu"):
                 features = patch_features(REPAIR_MODEL, scene.color).astype(np.float16)
-            yield View(scene._replace(measured=returns), _reading_of(_inverse(depth)), features)
+            yield View(scene._replace(measured=returns), _reading_of(inverse_of(depth)), features)
 
 
 def _reading_of(inverse: np.ndarray) -> Reading:
@@ -54,7 +55,3 @@ def _reading_of(inverse: np.ndarray) -> Reading:
     if is_sparse(known, known):
         return Reading.of_sweep(Sweep.of(inverse, inverse.shape))
     return Reading.of_dense_depth(inverse, known, inverse.shape)
-
-
-def _inverse(depth: np.ndarray) -> np.ndarray:
-    return np.divide(1, depth, out=np.zeros_like(depth), where=depth > 0)
