@@ -6,6 +6,7 @@ import numpy as np
 
 from .dense_draft import draft_of_dense_depth
 from .draft import solidity_of
+from .ground import raised_to_ground
 from .guided import Samples, blurred, local_mean, ramp, resized
 from .learned.evidence import Reading
 from .learned.fusion import fused
@@ -44,6 +45,8 @@ def complete(
     sweep = Sweep.of(inverse, shape) if is_sparse(inverse > 0, known) else None
     if refine is None:
         refine = not sweep and is_noisy(inverse)
+    if refine and not sweep and not known.all():
+        inverse = raised_to_ground(inverse)
 
     is_sky = known & (inverse == 0)
     if model and not (known.all() and is_sky.any()):  # a network that gave a sky needs no help
