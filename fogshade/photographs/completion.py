@@ -11,6 +11,7 @@ from .guided import Samples, blurred, local_mean, ramp, resized
 from .learned.evidence import Reading
 from .learned.fusion import fused
 from .learned.head import Prediction, predict
+from .learned.missed_sky import missed_sky
 from .learned.sky_matte import sky_matte
 from .lidar import Sweep, is_sparse
 from .patches import Measurements, patch_grid
@@ -49,10 +50,12 @@ def complete(
         inverse = raised_to_ground(inverse)
 
     is_sky = known & (inverse == 0)
-    if model and not (known.all() and is_sky.any()):  # a network that gave a sky needs no help
+    if model:
         prediction = predict(model, guide)
         if sky is None:
             sky = _sky_by_model(guide, prediction, sweep)
+            if known.all():
+                sky = missed_sky(sky, is_sky)
         if sweep:
             return Completion(fused(guide, prediction, sky, Reading.of_sweep(sweep)), sky)
         # Exact depth takes only the sky. So does a network's, whose outlines are already fine.

@@ -15,6 +15,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
+from scipy import ndimage
 from skimage import data
 
 from fogshade import read_image, repair_depth, write_image
@@ -84,12 +85,23 @@ def test_stereo_s_false_match_on_a_floor_is_removed():
     assert middlebury.error(result[floor], truth[floor]) < middlebury.error(spoiled[floor], truth[floor]) / 10
 
 
-def test_a_network_s_depth_gets_a_sky_only_if_it_has_none():
+@pytest.mark.parametrize("found", [np.s_[:0], np.s_[0, 0], np.s_[:20]], ids=["none", "one pixel", "a part"])
+def test_a_network_s_depth_gets_the_sky_that_it_missed(found):
+    """A map that is scaled to the range from 0 to 1 always has one pixel of sky."""
     color = data.camera()
     depth = np.full(color.shape, 30, np.float32)
-    assert np.isinf(repair_depth(color, depth, refine=True, repair_model=MODEL)[:55]).all()
-    depth[:20] = np.inf
-    assert np.isfinite(repair_depth(color, depth, refine=True, repair_model=MODEL)[40:]).all()
+    depth[found] = np.inf
+    result = repair_depth(color, depth, refine=True, repair_model=MODEL)
+    assert np.isinf(result[:55]).all() and np.isinf(result[:110, 300:]).all()
+    np.testing.assert_allclose(result[250:], 30, rtol=1e-3)
+
+
+def test_a_network_that_found_the_sky_keeps_its_own_outlines(repaired):
+    color = data.camera()
+    found = ndimage.binary_erosion(repaired > 100, iterations=2, border_value=1)
+    depth = np.where(found, np.float32(np.inf), np.float32(30))
+    with_model = repair_depth(color, depth, refine=True, repair_model=MODEL)
+    assert np.array_equal(with_model, repair_depth(color, depth, refine=True))
 
 
 def test_what_looks_like_sky_is_a_wall_where_a_lidar_measured_it():
