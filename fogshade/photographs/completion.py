@@ -49,25 +49,25 @@ def complete(
     if refine and not sweep and not known.all():
         inverse = raised_to_ground(inverse)
 
-    is_sky = known & (inverse == 0)
-    if model:
+    if model and not known.all():
         prediction = predict(model, guide)
         if sky is None:
             sky = _sky_by_model(guide, prediction, sweep)
-            if known.all():
-                sky = missed_sky(sky, is_sky)
         if sweep:
             return Completion(fused(guide, prediction, sky, Reading.of_sweep(sweep)), sky)
-        # Exact depth takes only the sky. So does a network's, whose outlines are already fine.
-        if refine and not known.all():
+        if refine:  # exact depth takes only the sky
             reading = Reading.of_dense_depth(inverse, known, shape)
-            sky = np.maximum(sky, resized(is_sky, shape))
+            sky = np.maximum(sky, resized(known & (inverse == 0), shape))
             return Completion(fused(guide, prediction, sky, reading), sky)
 
     if sweep:
         return _by_returns(guide, sweep, sky)
     draft, kept = draft_of_dense_depth(guide, inverse, known, sky, refine)
-    return Completion(draft.smoothed(guide), draft.sky, kept)
+    surfaces = draft.smoothed(guide)
+    if model and sky is None:  # depth without holes, such as a network's
+        missed = missed_sky(_sky_by_model(guide, predict(model, guide), None), surfaces * (1 - draft.sky))
+        return Completion(surfaces, np.maximum(draft.sky, missed))
+    return Completion(surfaces, draft.sky, kept)
 
 
 def _sky_by_model(guide: np.ndarray, prediction: Prediction, sweep: Sweep | None) -> np.ndarray:

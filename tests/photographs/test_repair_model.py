@@ -104,6 +104,17 @@ def test_a_network_that_found_the_sky_keeps_its_own_outlines(repaired):
     assert np.array_equal(with_model, repair_depth(color, depth, refine=True))
 
 
+def test_a_pale_mast_that_a_network_put_in_front_of_the_sky_stays():
+    color = data.camera().copy()
+    depth = np.full(color.shape, 200, np.float32)
+    mast = np.s_[:150, 400:410]
+    color[mast], depth[mast] = 235, 5
+    result = repair_depth(color, depth, refine=True, repair_model=MODEL)
+    without_model = repair_depth(color, depth, refine=True)
+    assert np.array_equal(result[:100, 402:408], without_model[:100, 402:408])
+    assert np.isinf(result[:55, :350]).all()
+
+
 def test_what_looks_like_sky_is_a_wall_where_a_lidar_measured_it():
     color, returns = cameraman()
     returns[4:100:16, 380::4] = 20

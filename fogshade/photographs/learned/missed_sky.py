@@ -1,22 +1,28 @@
 """The sky that a depth network did not find.
 
-Where such a network found the sky, its outlines are finer than the model's, so they stay.
+Where such a network tells a thing from the sky, its outline is finer than the model's, so it stays.
 """
 
 import numpy as np
 
-from ..guided import blurred, ramp, resized
-from ..patches import patch_grid
+from ..guided import Samples, nearest, ramp, resized
+from ..patches import patch_grid, patch_size
 
-_MISSED = 0.5, 0.8  # the share of a patch that only the model takes for sky: an outline, and a stretch of sky
-_REACH = 2  # patches around missed sky, beyond which the model's outlines give way to the network's
-_WITHOUT_TAILS = 0.1, 0.9  # of a blur, which never quite reaches the 1 that an opaque sky needs
+_OPEN = 0.9  # the share of sky in a patch whose depth is the sky's
+_REACH = 2  # patches, within which the sky's nearest depth counts
+_NEARER = 1.3, 2  # times the inverse depth of the sky around a pixel: it may be sky, and it is a thing
 
 
-def missed_sky(sky: np.ndarray, found: np.ndarray) -> np.ndarray:
-    """The model's `sky`, in and around the stretches of it that are not in the network's, `found`."""
+def missed_sky(sky: np.ndarray, inverse: np.ndarray) -> np.ndarray:
+    """The model's `sky`, less what the network's `inverse` depth puts well in front of the sky around it."""
     from scipy import ndimage
 
-    missed = ramp(resized(sky * (1 - resized(found, sky.shape)), patch_grid(sky.shape)), *_MISSED)
-    around_missed = blurred(ndimage.maximum_filter(missed, 2 * _REACH + 1), _REACH / 2)
-    return sky * ramp(resized(around_missed, sky.shape), *_WITHOUT_TAILS)
+    grid = patch_grid(sky.shape)
+    is_open = resized(sky, grid) > _OPEN
+    if not is_open.any():
+        return np.zeros_like(sky)
+    farthest = nearest(ndimage.minimum_filter(inverse, round(patch_size(sky.shape, grid)) + 1), grid)
+    of_sky = ndimage.maximum_filter(Samples(farthest * is_open, is_open).with_nearest, 2 * _REACH + 1)
+    with np.errstate(over="ignore"):
+        nearer = inverse / np.maximum(resized(of_sky, sky.shape), np.finfo(np.float32).tiny)
+    return sky * (1 - ramp(nearer, *_NEARER))
