@@ -14,6 +14,9 @@ _BRIGHTEST = 0.02  # of the pixels that are looked at
 _AIR_OVER_SURFACE = 1.65
 _LAMP_OVER_SURFACE = 2.2
 
+_MOST_BLUE = 0.12  # the excess of blue over red in sunlit fog, as a share of its brightest channel
+_SUNLIT = 80, 140  # 8-bit levels of the air's blue: at dusk, and by day
+
 
 def find_airlight(color: np.ndarray, depth: np.ndarray, linear: bool = False) -> Vec3:
     """As sRGB: the median colour where the dark channel (He and others 2009) is brightest.
@@ -41,5 +44,13 @@ def find_airlight(color: np.ndarray, depth: np.ndarray, linear: bool = False) ->
         lit, is_day = Lighting.of(pixels)
         is_in_shade = ramp(air @ LUMA / max(lit, 1), 1, 0.6)
         air += is_day * is_in_shade * (lit - air)
-    red, green, blue = np.clip(air / 255, 0, 1).tolist()
+    red, green, blue = np.clip(_whitened(air) / 255, 0, 1).tolist()
     return red, green, blue
+
+
+def _whitened(air: np.ndarray) -> np.ndarray:
+    """A clear sky is blue, but fog is lit by the sun too, and its droplets scatter all colours alike."""
+    red, _, blue = air
+    white = max(air.max(), 1)
+    tint_left = _MOST_BLUE / max((blue - red) / white, _MOST_BLUE)
+    return air + ramp(blue, *_SUNLIT) * (1 - tint_left) * (white - air)

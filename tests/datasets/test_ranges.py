@@ -90,7 +90,7 @@ def test_factor_maps_are_added_to_a_finished_set_once(cli, command):
     assert all("3 already done" in cli(*flags, *more)[1] for more in (["--with-factor"], []))
 
 
-@pytest.mark.parametrize(("suffix", "sky"), [("png", np.uint8([150, 180, 210])), ("exr", [0.3, 0.45, 0.64])])
+@pytest.mark.parametrize(("suffix", "sky"), [("png", np.uint8([190, 200, 210])), ("exr", [0.52, 0.57, 0.64])])
 def test_an_automatic_colour_makes_the_far_ground_meet_the_sky(cli, data, suffix, sky):
     color, depth = np.zeros((20, 20, 3), np.asarray(sky).dtype), np.full((20, 20), 900.0)
     color[:8], depth[:8] = sky, np.inf

@@ -2,17 +2,30 @@
 
 import numpy as np
 import pytest
-from streets import BLUE, street
+from streets import street
 
 from fogshade.photographs.airlight import find_airlight
 
 
 @pytest.mark.parametrize("far", [np.inf, 200])
 def test_the_airlight_is_the_sky_s_colour_and_not_the_white_van_s(far):
-    color, truth = street()
+    hazy = 195, 204, 215
+    color, truth = street(sky=hazy)
     color[66:105, 200:250], truth[66:105, 200:250] = 250, 5
     found = find_airlight(color, np.minimum(truth, far))
-    np.testing.assert_allclose(np.multiply(found, 255), BLUE, atol=2)  # the picture's noise
+    np.testing.assert_allclose(np.multiply(found, 255), hazy, atol=2)  # the picture's noise
+
+
+@pytest.mark.parametrize("sky", [(90, 155, 230), (170, 255, 255), (40, 80, 160)])
+def test_a_clear_sky_gives_pale_fog_as_bright_as_its_blue(sky):
+    red, green, blue = np.multiply(find_airlight(*street(sky=sky)), 255)
+    assert blue == pytest.approx(sky[2], abs=2)
+    assert 0.85 * blue < red <= green <= blue and red < 0.95 * blue
+
+
+@pytest.mark.parametrize("sky", [(250, 170, 110), (25, 35, 70)], ids=["sunset", "dusk"])
+def test_light_that_is_coloured_gives_coloured_fog(sky):
+    np.testing.assert_allclose(np.multiply(find_airlight(*street(sky=sky)), 255), sky, atol=2)
 
 
 @pytest.mark.parametrize("far", [np.inf, 200])
