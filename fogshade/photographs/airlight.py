@@ -24,6 +24,7 @@ def find_airlight(color: np.ndarray, depth: np.ndarray, linear: bool = False) ->
     Only the sky is looked at, or without one the farthest tenth, so that a white car is not taken for it.
     A colour that far outshines the rest there is a lamp. The air then takes its light from that rest.
     By day, if all that is far lies in shade, the air is a grey as bright as the lit surfaces.
+    A clear sky's blue is made pale.
     """
     step = 1 + max(depth.shape) // _SIDE
     pixels = guide_of(color[::step, ::step], linear)

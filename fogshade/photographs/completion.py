@@ -43,13 +43,14 @@ def complete(
 ) -> Completion:
     """`inverse` is 0 in holes and in a measured sky, and may be larger than `guide`. `sky` is the user's."""
     shape = guide.shape[:2]
+    has_holes = not known.all()
     sweep = Sweep.of(inverse, shape) if is_sparse(inverse > 0, known) else None
     if refine is None:
         refine = not sweep and is_noisy(inverse)
-    if refine and not sweep and not known.all():
+    if refine and not sweep and has_holes:
         inverse = raised_to_ground(inverse)
 
-    if model and not known.all():
+    if model and has_holes:
         prediction = predict(model, guide)
         if sky is None:
             sky = _sky_by_model(guide, prediction, sweep)
@@ -64,8 +65,9 @@ def complete(
         return _by_returns(guide, sweep, sky)
     draft, kept = draft_of_dense_depth(guide, inverse, known, sky, refine)
     surfaces = draft.smoothed(guide)
-    if model and sky is None:  # depth without holes, such as a network's
-        missed = missed_sky(_sky_by_model(guide, predict(model, guide), None), surfaces * (1 - draft.sky))
+    if model and not has_holes and sky is None:  # a network's depth takes only the sky that it missed
+        by_model = sky_matte(guide, predict(model, guide).sky_logit)
+        missed = missed_sky(by_model, surfaces * (1 - draft.sky))
         return Completion(surfaces, np.maximum(draft.sky, missed))
     return Completion(surfaces, draft.sky, kept)
 

@@ -21,8 +21,10 @@ def missed_sky(sky: np.ndarray, inverse: np.ndarray) -> np.ndarray:
     is_open = resized(sky, grid) > _OPEN
     if not is_open.any():
         return np.zeros_like(sky)
-    farthest = nearest(ndimage.minimum_filter(inverse, round(patch_size(sky.shape, grid)) + 1), grid)
-    of_sky = ndimage.maximum_filter(Samples(farthest * is_open, is_open).with_nearest, 2 * _REACH + 1)
-    with np.errstate(over="ignore"):
-        nearer = inverse / np.maximum(resized(of_sky, sky.shape), np.finfo(np.float32).tiny)
-    return sky * (1 - ramp(nearer, *_NEARER))
+    window = round(patch_size(sky.shape, grid)) + 1
+    farthest_in_patch = nearest(ndimage.minimum_filter(inverse, window), grid)
+    sky_inverse = Samples(farthest_in_patch * is_open, is_open).with_nearest
+    sky_inverse = resized(ndimage.maximum_filter(sky_inverse, 2 * _REACH + 1), sky.shape)
+    with np.errstate(over="ignore"):  # it is 0 where the network found the sky
+        times_nearer = inverse / np.maximum(sky_inverse, np.finfo(np.float32).tiny)
+    return sky * (1 - ramp(times_nearer, *_NEARER))
